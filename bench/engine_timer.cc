@@ -16,9 +16,11 @@
 #include "bench/peak.h"
 #include "common/base/error.h"
 #include "common/base/random.h"
+#include "common/dataset/series.h"
 #include "common/model/cost.h"
 #include "worker/engines/libtorch/plugin.h"
 #include "worker/engines/native/native_engine.h"
+#include "worker/training/made_up.h"
 #include "worker/training/trainer.h"
 
 namespace trawl::bench {
@@ -32,13 +34,17 @@ Recipe RecipeFor(const nlohmann::json& workload) {
   const Layer layer{
       .units = workload.at("neurons"),
       .activation = workload.at("activation") == "relu" ? Activation::kRelu : Activation::kTanh};
+  const bool language = workload.at("language");
   return {.model = {.cell = cells.at(workload.at("cell")),
                     .inputs = workload.at("inputs"),
                     .layers = std::vector(workload.at("layers").get<std::size_t>(), layer),
-                    .outputs = workload.at("outputs")},
+                    .outputs = workload.at("outputs"),
+                    .task = language ? Task::kLanguage : Task::kForecast},
           .window = workload.at("steps"),
           .batch_size = workload.at("batch"),
-          .dropout = workload.at("dropout")};
+          .dropout = workload.at("dropout"),
+          .carries_state = language,
+          .softmax_samples = workload.at("samples")};
 }
 
 // Noise, with enough windows for an epoch of a few GFLOP.
@@ -70,24 +76,25 @@ double WindowsPerSecond(Seconds duration, const auto& work) {
 
 double TimeEngine(std::string_view name, const nlohmann::json& workload, Seconds duration) {
   const Recipe recipe = RecipeFor(workload);
-  const Series series = SeriesFor(recipe);
+  const bool forecasts = recipe.model.task == Task::kForecast;
+  const std::unique_ptr<const TrainingData> data =
+      forecasts ? std::make_unique<const Series>(SeriesFor(recipe)) : MadeUpData(recipe);
   CorePool pool(workload.at("cores").get<Index>());
   const CorePool::Occupancy core(pool);
-  const auto engine = name == "native" ? MakeNativeEngine(recipe, series, pool)
-                                       : LoadLibtorchEngine(recipe, series);
+  const auto engine =
+      name == "native" ? MakeNativeEngine(recipe, *data, pool) : LoadLibtorchEngine(recipe, *data);
 
-  if (workload.at("ragged")) {
-    // No task has windows of unequal length, so this drives the engine itself.
-    std::vector<Window> batch;
-    for (Index i = 1; i <= recipe.batch_size; ++i) {
-      batch.push_back({.origin = recipe.window, .steps = recipe.window * i / recipe.batch_size});
+  if (const bool ragged = workload.at("ragged"); ragged || !forecasts) {
+    std::vector<Window> batch = MadeUpBatch(recipe);
+    for (Index i = 0; ragged && i < recipe.batch_size; ++i) {
+      batch[i] = {.origin = recipe.window, .steps = recipe.window * (i + 1) / recipe.batch_size};
     }
     return WindowsPerSecond(duration, [&](Index step) {
       engine->Train(batch, step - 1);
       return recipe.batch_size;
     });
   }
-  Trainer trainer(recipe, series, *engine);
+  Trainer trainer(recipe, *data, *engine);
   return WindowsPerSecond(duration, [&](Index epoch) {
     const Index before = trainer.samples();
     if (!std::isfinite(trainer.TrainEpoch(epoch).value_or(0))) throw Failure("the loss diverged");

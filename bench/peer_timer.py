@@ -18,6 +18,25 @@ from workloads import Workload
 Piece = Callable[[], int]
 
 
+def pytorch_language_piece(w: Workload, stack: Any, head: Any) -> Piece:
+    import torch
+
+    embedding = torch.nn.Embedding(w.outputs, w.inputs)
+    weights = [*embedding.parameters(), *stack.parameters(), *head.parameters()]
+    adam = torch.optim.Adam(weights, fused=True)
+    tokens = torch.randint(w.outputs, (w.steps + 1, w.batch))
+
+    def piece() -> int:
+        features = torch.nn.functional.dropout(stack(embedding(tokens[:-1]))[0], w.dropout)
+        logits = head(features).flatten(0, 1)
+        torch.nn.functional.cross_entropy(logits, tokens[1:].flatten()).backward()
+        adam.step()
+        adam.zero_grad()
+        return w.batch
+
+    return piece
+
+
 def pytorch_piece(w: Workload) -> Piece:
     import torch
 
@@ -26,6 +45,8 @@ def pytorch_piece(w: Workload) -> Piece:
     kind = getattr(torch.nn, w.cell.upper())
     stack = kind(w.inputs, w.neurons, w.layers, dropout=w.dropout if w.layers > 1 else 0)
     head = torch.nn.Linear(w.neurons, w.outputs)
+    if w.language:
+        return pytorch_language_piece(w, stack, head)
     adam = torch.optim.Adam([*stack.parameters(), *head.parameters()], fused=True)
     x, y = torch.randn(w.steps, w.batch, w.inputs), torch.randn(w.batch, w.outputs)
 

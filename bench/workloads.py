@@ -17,7 +17,9 @@ class Workload:
     outputs: int = 20
     batch: int = 32
     dropout: float = 0.2
+    language: bool = False  # It embeds `outputs` tokens in `inputs`. Of the peers, only PyTorch.
     # Only Trawl's timers honour these.
+    samples: int = 0  # Of a language model's softmax.
     activation: str = "tanh"
     cores: int = 1
     ragged: bool = False  # A batch's lengths are spread evenly up to `steps`.

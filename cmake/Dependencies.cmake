@@ -12,11 +12,24 @@ include(${CMAKE_CURRENT_LIST_DIR}/LibTorch.cmake)
 
 if(NOT TRAWL_WORKER_ONLY)
   find_package(Arrow CONFIG REQUIRED)
+  find_package(Eigen3 CONFIG REQUIRED)
   find_package(FastFloat CONFIG REQUIRED)
   find_package(ICU REQUIRED COMPONENTS i18n uc)
   find_package(ONNX CONFIG REQUIRED)
   find_package(SQLiteCpp CONFIG REQUIRED)
   find_package(yaml-cpp CONFIG REQUIRED)
+
+  # These have no CMake package, or one that wants more than they need.
+  foreach(library IN ITEMS matio:matio.h png:png.h sndfile:sndfile.h soxr:soxr.h
+                           turbojpeg:turbojpeg.h zip:zip.h)
+    string(REPLACE ":" ";" library ${library})
+    list(POP_FRONT library name header)
+    find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+    find_library(${name}_LIBRARY ${name} REQUIRED)
+    add_library(C::${name} UNKNOWN IMPORTED)
+    set_target_properties(C::${name} PROPERTIES
+      IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+  endforeach()
 
   # conda-forge's Boost headers come without a CMake package.
   find_path(BOOST_INCLUDE_DIR boost/asio.hpp REQUIRED)

@@ -10,6 +10,7 @@ dependencies:
   - mold=2.40
   # Libraries
   - cli11=2.7
+  - eigen=5.0
   - fast_float=8.1
   - fmt=12.1
   - icu=78
@@ -17,12 +18,18 @@ dependencies:
   - libboost-headers=1.91
   - libgrpc=1.82
   - libhwy=1.4
+  - libjpeg-turbo=3
+  - libmatio=1.5
   - libonnx=1.22
+  - libpng=1.6
   - libprotobuf=7.35
+  - libsndfile=1.2
   - libtorch=2.14=cpu_mkl*
+  - libzip=1
   - nlohmann_json=3.12
   - openssl=3
   - prometheus-cpp=1.3
+  - soxr=0.1
   - spdlog=1.17
   - sqlitecpp=3.3
   - yaml-cpp=0.8

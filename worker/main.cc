@@ -28,7 +28,7 @@
 #include "worker/agent/message_socket.h"
 #include "worker/engines/libtorch/plugin.h"
 #include "worker/engines/native/native_engine.h"
-#include "worker/forecasting/forecast.h"
+#include "worker/inference/inference.h"
 #include "worker/programs/keeper.h"
 
 namespace trawl::worker {
@@ -38,19 +38,18 @@ namespace {
 // disk.
 constexpr Seconds kLongestExit{9.7};
 
-std::unique_ptr<Engine> MakeEngine(v1::Engine kind, const Recipe& recipe, const Series& series,
+std::unique_ptr<Engine> MakeEngine(v1::Engine kind, const Recipe& recipe, const TrainingData& data,
                                    CorePool& pool) {
-  if (kind == v1::ENGINE_NATIVE) return MakeNativeEngine(recipe, series, pool);
-  if (kind == v1::ENGINE_LIBTORCH) return LoadLibtorchEngine(recipe, series);
+  if (kind == v1::ENGINE_NATIVE) return MakeNativeEngine(recipe, data, pool);
+  if (kind == v1::ENGINE_LIBTORCH) return LoadLibtorchEngine(recipe, data);
   throw Failure("this worker does not have the sweep's engine; upgrade it");
 }
 
 EngineFactory FactoryFor(const CommandLine& command_line) {
   if (!command_line.device.gpu) return MakeEngine;
   return [gpu = *command_line.device.gpu, graphs = command_line.graphs](
-             v1::Engine /*kind*/, const Recipe& recipe, const Series& series, CorePool& /*pool*/) {
-    return LoadGpuModule().MakeEngine(gpu, graphs, recipe, series);
-  };
+             v1::Engine /*kind*/, const Recipe& recipe, const TrainingData& data,
+             CorePool& /*pool*/) { return LoadGpuModule().MakeEngine(gpu, graphs, recipe, data); };
 }
 
 v1::WorkerProfile DescribeMachine(const CommandLine& command_line) {
@@ -65,8 +64,8 @@ v1::WorkerProfile DescribeMachine(const CommandLine& command_line) {
   profile.mutable_labels()->Assign(command_line.labels.begin(), command_line.labels.end());
   profile.set_simd(NativeTarget());
   CorePool alone(1);
-  *profile.mutable_speed() = MeasureSpeed({}, [&](const Recipe& recipe, const Series& series) {
-    return MakeNativeEngine(recipe, series, alone);
+  *profile.mutable_speed() = MeasureSpeed({}, [&](const Recipe& recipe, const TrainingData& data) {
+    return MakeNativeEngine(recipe, data, alone);
   });
   return profile;
 }
@@ -85,9 +84,9 @@ void BeSurveyProcess(const CommandLine& command_line) {
       .Send(SurveyCards(command_line.device.gpu, command_line.runs_per_gpu));
 }
 
-void BeForecastProcess(const std::filesystem::path& file) {
-  const ForecastJob job = DecodeForecastJob(ReadFile(file, std::numeric_limits<Index>::max()));
-  WriteFileAtomically(file, EncodeForecasts(Forecast(job, MachineCapacity().cores)));
+void BeInferenceProcess(const std::filesystem::path& file) {
+  const InferenceJob job = DecodeInferenceJob(ReadFile(file, std::numeric_limits<Index>::max()));
+  WriteFileAtomically(file, EncodeAnswer(Infer(job, MachineCapacity().cores)));
 }
 
 void ExitIfOverdue(const std::stop_token& exited) {
@@ -133,8 +132,8 @@ void BeWorker(const CommandLine& command_line) {
 }
 
 int Main(std::span<const char* const> arguments) {
-  if (arguments.size() == 3 && std::string_view(arguments[1]) == ForecastJob::kFlag) {
-    BeForecastProcess(arguments[2]);
+  if (arguments.size() == 3 && std::string_view(arguments[1]) == InferenceJob::kFlag) {
+    BeInferenceProcess(arguments[2]);
     return 0;
   }
   if (arguments.size() > 1 && arguments[1] == KeptProgram::kKeeperFlag)

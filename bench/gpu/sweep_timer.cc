@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "common/base/random.h"
+#include "common/dataset/series.h"
 #include "worker/engines/libtorch/check.h"
 #include "worker/engines/libtorch/cuda/cuda_device.h"
 #include "worker/training/trainer.h"

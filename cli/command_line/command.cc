@@ -31,7 +31,10 @@ constexpr auto kCommands = std::to_array<Command>({
      .summary = "Show how a data file is read, and what looks wrong in it",
      .operand = Operand::kFile,
      .json = true,
+     .add_flags = AddInspectFlags,
      .examples = "  trawl inspect prices.csv\n"
+                 "  trawl inspect photos/\n"
+                 "  trawl inspect rooms.csv --task label --target occupied\n"
                  "  trawl inspect air.csv --target T --missing=-200"},
     {.name = "submit",
      .run = Submit,
@@ -78,12 +81,14 @@ constexpr auto kCommands = std::to_array<Command>({
      .examples = "  trawl report silver -o report.html"},
     {.name = "predict",
      .run = Predict,
-     .summary = "Print the best trial's forecast of the next values, as CSV",
+     .summary = "Print the best trial's forecast or classes as CSV, or continue a prompt",
      .operand = Operand::kSweepAndFile,
      .trains = true,
      .trial = true,
      .add_flags = AddPredictFlags,
      .examples = "  trawl predict silver today.csv\n"
+                 "  trawl predict digits new_clips/\n"
+                 "  trawl predict plays --prompt 'ROMEO:'\n"
                  "  trawl predict silver --part test > backtest.csv"},
     {.name = "refit",
      .run = Refit,

@@ -1,10 +1,12 @@
 #include "cli/command_line/flags.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "cli/readers/data/files.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 
@@ -26,13 +28,16 @@ void AddFormat(CLI::App& app, const Command& command, Format& format) {
 constexpr const char* kDataGroup = "DATA FILE OPTIONS";
 
 void AddColumns(CLI::App& app, Options& options) {
-  app.add_option("--target", options.target, "The column to forecast: a name, or a number from 1")
+  app.add_option("--target", options.target, "The column to learn: a name, or a number from 1")
       ->type_name("COLUMN")
       ->group(kDataGroup);
-  app.add_option("--features", options.features, "Further columns to forecast it from")
+  app.add_option("--features", options.features, "Further columns to learn it from")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->option_text("COLUMN,...")
+      ->group(kDataGroup);
+  app.add_option("--group", options.group, "A column that separates sequences")
+      ->type_name("COLUMN")
       ->group(kDataGroup);
 }
 
@@ -71,16 +76,16 @@ void AddDataFlags(CLI::App& app, Operand operand, Options& options) {
 
 void AddSweepAndFile(CLI::App& app, Options& options) {
   app.add_option("SWEEP", options.sweep, "An id or a name (default: the latest)")->type_name("");
-  app.add_option("FILE", options.file,
-                 "A newer table with the same columns (default: the sweep's own)")
+  app.add_option("FILE", options.file, "Newer data of the same kind (default: the sweep's own)")
       ->type_name("");
-  // A lone operand is the file if there is such a file, or if it is spelt like a table's name.
+  // A lone operand is the file if there is such a file, or if it is spelt like a path. A folder may
+  // well share its sweep's name, so it needs a slash.
   app.callback([&options] {
     const std::filesystem::path lone = options.sweep;
-    const std::string extension = Lowercase(lone.extension().native());
     std::error_code missing;
     const bool is_file = (exists(lone, missing) && !is_directory(lone, missing)) ||
-                         extension == ".csv" || extension == ".tsv" || extension == ".txt";
+                         KindOf(lone) != FileKind::kOther ||
+                         (IsFolder(lone) && options.sweep.find('/') != std::string::npos);
     if (options.file.empty() && is_file) options.file = std::exchange(options.sweep, "");
   });
 }
@@ -111,7 +116,9 @@ void AddCommand(CLI::App& parent, const Command& command, Options& options) {
         ->type_name("")
         ->required();
   } else if (command.operand == Operand::kFile) {
-    app.add_option("FILE", options.file, "A table of text")->type_name("")->required();
+    app.add_option("FILE", options.file, "A data file or folder, or a spec that names one")
+        ->type_name("")
+        ->required();
   } else if (command.operand == Operand::kSweep) {
     app.add_option("SWEEP", options.sweep, "An id or a name")->type_name("")->required();
   } else if (command.operand == Operand::kSweepOrLatest) {
@@ -148,6 +155,22 @@ void AddCommand(CLI::App& parent, const Command& command, Options& options) {
   AddDataFlags(app, command.operand, options);
 }
 
+void AddInspectFlags(CLI::App& app, Options& options) {
+  const auto set_task = [&options](const std::string& name) {
+    options.task = static_cast<Task>(std::ranges::find(kTaskNames, name) - kTaskNames.begin());
+  };
+  app.add_option_function<std::string>("--task", set_task,
+                                       "What to read it for (default: by its kind)")
+      ->check(CLI::IsMember(std::vector<std::string>(kTaskNames.begin(), kTaskNames.end())))
+      ->option_text("TASK");
+  const auto set_unit = [&options](const std::string& name) {
+    options.unit = name == "word" ? Unit::kWord : Unit::kChar;
+  };
+  app.add_option_function<std::string>("--unit", set_unit, "A text's tokens (default: char)")
+      ->check(CLI::IsMember({"char", "word"}))
+      ->option_text("char|word");
+}
+
 void AddResultsFlags(CLI::App& app, Options& options) {
   auto* history = app.add_flag("--history", options.history, "Print each epoch's metrics, as CSV");
   app.add_flag("--by-step", options.by_step, "Print the error at each step ahead, as CSV")
@@ -182,6 +205,23 @@ void AddPredictFlags(CLI::App& app, Options& options) {
   app.add_option_function<std::string>("--part", set, "Print the back-test on that part instead")
       ->check(CLI::IsMember({"validation", "test"}))
       ->option_text("validation|test");
+
+  constexpr const char* kGroup = "LANGUAGE MODEL OPTIONS";
+  Prompt& prompt = options.prompt;
+  app.add_option("--prompt", prompt.text, "The text to continue")->type_name("TEXT")->group(kGroup);
+  app.add_option("--length", prompt.length,
+                 "How many tokens to write (default: 500 characters or 100 words)")
+      ->check(CLI::Range(1, 1'000'000))
+      ->option_text("N")
+      ->group(kGroup);
+  app.add_option("--temperature", prompt.temperature,
+                 "0 takes the likeliest token each time (default: 0.8)")
+      ->check(CLI::Range(0.0, 100.0))
+      ->option_text("X")
+      ->group(kGroup);
+  app.add_option("--seed", prompt.seed, "Another gives another text (default: 0)")
+      ->type_name("N")
+      ->group(kGroup);
 }
 
 }  // namespace trawl::cli

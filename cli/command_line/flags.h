@@ -8,6 +8,7 @@ void AddDestination(CLI::App& app, Destination& destination);
 // With its operands and all its flags.
 void AddCommand(CLI::App& parent, const Command& command, Options& options);
 
+void AddInspectFlags(CLI::App& app, Options& options);
 void AddResultsFlags(CLI::App& app, Options& options);
 void AddReportFlags(CLI::App& app, Options& options);
 void AddPredictFlags(CLI::App& app, Options& options);

@@ -8,13 +8,23 @@
 
 #include "cli/client/destination.h"
 #include "cli/client/local_worker.h"
-#include "cli/readers/table/dialect.h"
+#include "cli/readers/data/request.h"
 #include "common/dataset/dataset.h"
 
 namespace trawl::cli {
 
 enum class Format : std::uint8_t { kTable, kCsv, kJson };
 enum class ModelFormat : std::uint8_t { kOnnx, kSafetensors };
+
+// For a language model.
+struct Prompt {
+  std::string text;
+  std::optional<Index> length;  // In tokens.
+  double temperature = 0.8;
+  Index seed = 0;
+
+  bool operator==(const Prompt&) const = default;
+};
 
 // The command line. Each command reads the fields that it has flags for.
 struct Options {
@@ -27,9 +37,13 @@ struct Options {
   std::filesystem::path output;
   std::string target;
   std::vector<std::string> features;
+  std::string group;
   std::optional<Index> horizon;
+  std::optional<Task> task;
+  std::optional<Unit> unit;
   Dialect dialect;
   std::optional<Part> part;
+  Prompt prompt;
   bool history = false;
   bool by_step = false;
   Format format = Format::kTable;

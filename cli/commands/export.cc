@@ -16,6 +16,26 @@ ModelFormat FormatOf(const Options& options) {
   throw BadInput("choose --format onnx or --format safetensors");
 }
 
+std::string DescribeUse(const TrainedModel& model) {
+  const DatasetShape& shape = model.shape;
+  const std::string classes =
+      Concat("the probabilities of ", FormatCount(shape.classes), " classes");
+  if (shape.task == Task::kImage)
+    return Concat(shape.longest, " × ", shape.longest, " pixels of red, green and blue, and gives ",
+                  classes);
+  if (shape.task == Task::kLanguage)
+    return "tokens, and gives the probabilities of each one's next";
+  if (shape.task != Task::kForecast) {
+    return Concat("rows of ", FormatCount(shape.columns, "value"), ", oldest first, and gives ",
+                  classes, shape.task == Task::kLabel ? " at each" : "");
+  }
+  std::string columns;
+  for (const std::string& name : model.dataset.columns)
+    columns += Concat(columns.empty() ? "" : ", ", Quoted(name));
+  return Concat("the last ", FormatCount(model.recipe.window, "row"), " of ", columns,
+                ", oldest first, and forecasts ", FormatCount(shape.horizon, "value"));
+}
+
 }  // namespace
 
 int Export(const Options& options) {
@@ -23,16 +43,13 @@ int Export(const Options& options) {
   Session session = OpenExisting(options.destination);
   const v1::GetTrialResponse found = FindCompletedTrial(session, options);
   // Before a retraining that would be in vain.
-  if (!onnx) RequireTorchModule(MakeRecipe(PointOf(found.trial()), {}, 0).model);
+  if (const Task task = FromProto(found.spec().task()); !onnx && task != Task::kImage) {
+    RequireTorchModule(
+        MakeRecipe(PointOf(found.trial()), {.task = task, .classes = 2, .longest = 1}, 0).model);
+  }
   const TrainedModel model = LoadModel(session, options, found);
   WriteOutput(options.output, onnx ? ToOnnx(model) : ToSafetensors(model));
-
-  std::string columns;
-  for (const std::string& name : model.dataset.columns)
-    columns += Concat(columns.empty() ? "" : ", ", Quoted(name));
-  Say("Trial ", Printable(model.trial.id()), " reads the last ",
-      FormatCount(model.recipe.window, "row"), " of ", columns, ", oldest first, and forecasts ",
-      FormatCount(model.dataset.horizon, "value"), ".");
+  Say("Trial ", Printable(model.trial.id()), " reads ", DescribeUse(model), ".");
   return 0;
 }
 

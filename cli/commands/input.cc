@@ -8,41 +8,51 @@
 namespace trawl::cli {
 namespace {
 
-SweepInput Read(const Options& options) {
+SweepInput ReadInput(const Options& options) {
   if (options.target.empty()) {
-    if (!options.horizon && options.features.empty() && WriteDialect(options.dialect).empty()) {
-      return ReadSweepInput(options.spec);
-    }
-    throw BadInput(
-        "flags about the data go with a data file and --target; a spec has them under 'data'");
+    RequireNoDataFlags(options);
+    return ReadSweepInput(options.spec);
   }
-  const std::string extension = Lowercase(options.spec.extension().native());
-  if (extension == ".yaml" || extension == ".yml") {
+  if (IsSpec(options.spec))
     throw BadInput("--target goes with a data file; a spec has its 'target' under 'data'");
-  }
   const Index cores = MachineCapacity().cores;
   return ReadDefaultSweep(
-      {.table = RequestFor(options.spec, options), .horizon = options.horizon.value_or(1)},
+      RequestFor(options.spec, Task::kForecast, options),
       options.worker.cores == 0 ? cores : std::min(options.worker.cores, cores));
 }
 
 }  // namespace
 
-TableRequest RequestFor(const std::filesystem::path& file, const Options& options) {
-  TableRequest request{.path = file, .columns = options.features, .dialect = options.dialect};
-  if (!options.target.empty()) {
-    request.columns.insert(request.columns.begin(), options.target);
-  } else if (!options.features.empty()) {
-    throw BadInput("--features goes with --target");
+bool IsSpec(const std::filesystem::path& path) {
+  const std::string extension = Lowercase(path.extension().native());
+  return extension == ".yaml" || extension == ".yml";
+}
+
+void RequireNoDataFlags(const Options& options) {
+  const bool columns =
+      !options.target.empty() || !options.features.empty() || !options.group.empty();
+  if (columns || options.horizon || options.task || options.unit || options.dialect != Dialect()) {
+    throw BadInput(
+        "flags about the data go with a data file and --target; a spec has them under 'data'");
   }
-  return request;
+}
+
+DataRequest RequestFor(const std::filesystem::path& file, Task task, const Options& options) {
+  return {.paths = {file},
+          .reading = {.task = task,
+                      .target = options.target,
+                      .features = options.features,
+                      .group = options.group,
+                      .dialect = options.dialect,
+                      .unit = options.unit.value_or(Unit::kChar)},
+          .horizon = options.horizon.value_or(1)};
 }
 
 SweepInput LoadInput(const Options& options) {
   const LocalWorker& worker = options.worker;
   if (options.destination.local()) RequireSupport(worker.device, worker.Program());
-  SweepInput input = Read(options);
-  for (const std::string& note : input.notes) Say("note: ", note);
+  SweepInput input = ReadInput(options);
+  SayNotes(input.notes);
   if (!input.spec_text.empty()) {
     Say("# To change this sweep, save these lines here as sweep.yaml, and use that for the file.\n",
         input.spec_text);

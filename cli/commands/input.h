@@ -8,7 +8,11 @@ namespace trawl::cli {
 // Checks the command's flags, spec and data, and passes on the readers' notes. Throws BadInput.
 SweepInput LoadInput(const Options& options);
 
-// What the flags ask of a data file. Throws BadInput for features without a target.
-TableRequest RequestFor(const std::filesystem::path& file, const Options& options);
+bool IsSpec(const std::filesystem::path& path);
+// Throws BadInput if a flag says how to read data, which a spec does itself.
+void RequireNoDataFlags(const Options& options);
+
+// What the flags ask of a data file.
+DataRequest RequestFor(const std::filesystem::path& file, Task task, const Options& options);
 
 }  // namespace trawl::cli

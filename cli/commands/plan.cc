@@ -1,6 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/input.h"
 #include "cli/commands/steps.h"
+#include "cli/report/words.h"
 #include "common/os/scratch_folder.h"
 #include "common/spec/recipes.h"
 
@@ -33,12 +34,8 @@ int Plan(const Options& options) {
     PrintSummary(Estimate(options, request), options.format);
     return 0;
   }
-  *request.mutable_shape() = ToProto(input.dataset.shape());
-
-  const Split& split = input.dataset.split;
-  Say("Read ", FormatCount(input.dataset.rows(), "row"), " of ", Quoted(input.dataset.columns[0]),
-      ": ", FormatCount(split.train), " to train on, ", FormatCount(split.validation),
-      " to validate and ", FormatCount(split.test), " to test.");
+  *request.mutable_shape() = ToProto(input.shape);
+  Say("Read ", DescribeData(input.shape), ".");
   PrintSummary(Estimate(options, request), options.format);
   return 0;
 }

@@ -14,13 +14,26 @@
 namespace trawl::cli {
 namespace {
 
-Dataset AllRows(Session& session, const Options& options, const std::string& dataset_hash) {
-  Dataset dataset = DecodeDataset(session.client().Download(dataset_hash));
+Dataset AllToTrain(Dataset dataset) {
   dataset.split = {.train = dataset.rows()};
-  if (options.file.empty()) return dataset;
-  NewRows rows = ReadRowsLike(dataset, options.file, options.dialect);
-  for (const std::string& note : rows.notes) Say("note: ", note);
-  return std::move(rows.dataset);
+  for (Group& group : dataset.groups) group.split = {.train = group.rows.size()};
+  return dataset;
+}
+
+Corpus AllToTrain(Corpus corpus) {
+  corpus.sequences = {.train = corpus.sequences.total()};
+  return corpus;
+}
+
+// The sweep's own, or the file that is named.
+template <typename Data>
+Data AllData(Data own, const Options& options, const v1::Trial& trial) {
+  Read<Data> read = options.file.empty() ? Read<Data>{.data = AllToTrain(std::move(own))}
+                                         : ReadLike(own, options.file, options.dialect);
+  SayNotes(read.notes);
+  Say("Training the settings of trial ", Printable(trial.id()), " on all ",
+      CountData(read.data.shape()), ".");
+  return std::move(read.data);
 }
 
 // A refit has no rows to watch, so it trains for as long as proved best.
@@ -37,16 +50,15 @@ v1::Trial WithoutPatience(v1::Trial trial) {
 int Refit(const Options& options) {
   Session session = OpenExisting(options.destination);
   const v1::GetTrialResponse found = FindCompletedTrial(session, options);
-  const Dataset dataset = AllRows(session, options, found.dataset_hash());
+  std::string data = session.client().Download(found.dataset_hash());
+  data = IsCorpus(data) ? EncodeCorpus(AllData(DecodeCorpus(data), options, found.trial()))
+                        : EncodeDataset(AllData(DecodeDataset(data), options, found.trial()));
   v1::Spec spec = SpecOf(WithoutPatience(found.trial()), found.spec());
   spec.set_name("refit-" + found.trial().id());
   spec.mutable_metric()->set_name("train_loss");
   spec.mutable_metric()->set_maximize(false);
 
-  Say("Training the settings of trial ", Printable(found.trial().id()), " on all ",
-      FormatCount(dataset.rows(), "row"), ".");
-  const v1::Sweep sweep =
-      Train(session, options, spec, session.client().StoreDataset(EncodeDataset(dataset)));
+  const v1::Sweep sweep = Train(session, options, spec, session.client().StoreDataset(data));
   const std::string subject = Printable(sweep.id()) + DestinationFlags(options.destination);
   if (!sweep.has_best())
     throw Failure("the refit did not complete; 'trawl results ", subject, "' says why");

@@ -2,11 +2,26 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/models.h"
+#include "cli/commands/predictions.h"
 #include "cli/commands/steps.h"
 #include "cli/page/findings.h"
 #include "cli/page/page.h"
 
 namespace trawl::cli {
+namespace {
+
+void ShowAtWork(const TrainedModel& model, PageContent& content) {
+  const Part part = model.HeldOutPart();
+  if (model.task() == Task::kForecast) {
+    content.backtest.emplace(model, part);
+  } else if (model.task() == Task::kLanguage) {
+    content.sample = ContinueText(model, {});
+  } else if (model.shape.split.rows(part).size() > 0) {
+    content.confusion = CountConfusion(model, part);
+  }
+}
+
+}  // namespace
 
 int Report(const Options& options) {
   Session session = OpenExisting(options.destination);
@@ -26,7 +41,7 @@ int Report(const Options& options) {
   }
   std::optional<TrainedModel> model;
   if (found.trial().state() == v1::TRIAL_STATE_COMPLETED && !found.spec().has_program()) {
-    content.backtest.emplace(model.emplace(LoadModel(session, options, found)));
+    ShowAtWork(model.emplace(LoadModel(session, options, found)), content);
   }
 
   const std::filesystem::path path = options.output.empty() ? "report.html" : options.output;

@@ -8,6 +8,7 @@
 #include "cli/model/forecasts.h"
 #include "cli/report/csv.h"
 #include "cli/report/words.h"
+#include "common/dataset/metrics.h"
 
 namespace trawl::cli {
 namespace {
@@ -18,7 +19,9 @@ std::string NumberCell(std::optional<double> value) {
 
 void PrintHistory(Client& client, const Options& options) {
   const v1::GetTrialResponse found = client.GetTrial(options.sweep, options.trial);
-  std::vector<std::string> metrics{"train_loss", "val_loss", "val_rmse", "val_mae"};
+  std::vector<std::string> metrics{"train_loss"};
+  for (const std::string& measure : MeasuresOf(TaskOf(found.sweep())))
+    metrics.push_back("val_" + measure);
   if (found.spec().has_program()) metrics = AllMetrics(found.sweep());
   std::cout << "run,epoch,seconds";
   for (const std::string& name : metrics) std::cout << ',' << TextCell(name);
@@ -35,9 +38,13 @@ void PrintHistory(Client& client, const Options& options) {
 }
 
 void PrintByStep(Session& session, const Options& options) {
-  const TrainedModel model = LoadModel(session, options, FindCompletedTrial(session, options));
-  const Backtest backtest(model);
-  if (backtest.origins().size() == 0)
+  const v1::GetTrialResponse found = FindCompletedTrial(session, options);
+  if (const Task task = TaskOf(found.sweep()); task != Task::kForecast) {
+    throw BadInput("--by-step goes with task forecast, and this sweep's is ", Name(task));
+  }
+  const TrainedModel model = LoadModel(session, options, found);
+  const Backtest backtest(model, model.HeldOutPart());
+  if (backtest.origins().empty())
     throw BadInput("a refit trains on every row, so none is left to score it on");
   std::cout << "step,part,rmse,mae,baseline_rmse,baseline_mae\n";
   Index number = 0;

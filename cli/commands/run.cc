@@ -35,7 +35,7 @@ int Finish(Session& session, const Options& options, const v1::Sweep& sweep) {
 int Run(const Options& options) {
   const SweepInput input = LoadInput(options);
   Session session(options.destination);
-  const std::string hash = session.client().StoreDataset(input.Upload());
+  const std::string hash = session.client().StoreDataset(input.upload);
   return Finish(session, options, Train(session, options, input.spec, hash));
 }
 
@@ -45,7 +45,7 @@ int Extend(const Options& options) {
   v1::ExtendSweepRequest request;
   request.set_sweep(options.sweep);
   *request.mutable_spec() = input.spec;
-  request.set_dataset_hash(Sha256(input.Upload()));
+  request.set_dataset_hash(Sha256(input.upload));
   request.set_attended(session.local());
   const auto extend = [&] {
     const v1::ExtendSweepResponse response = session.client().ExtendSweep(request);
@@ -70,7 +70,7 @@ int Submit(const Options& options) {
   Session session(options.destination);
   v1::SubmitSweepRequest request;
   *request.mutable_spec() = input.spec;
-  request.set_dataset_hash(session.client().StoreDataset(input.Upload()));
+  request.set_dataset_hash(session.client().StoreDataset(input.upload));
   std::cout << Printable(SubmitOnce(session, request).sweep().id()) << '\n';
   return 0;
 }

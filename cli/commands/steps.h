@@ -18,6 +18,10 @@ void Say(const Parts&... parts) {
   std::cerr << Concat(parts..., "\n");
 }
 
+inline void SayNotes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) Say("note: ", note);
+}
+
 template <typename Summary>
 void PrintSummary(const Summary& summary, Format format) {
   if (format == Format::kJson) {

@@ -7,7 +7,8 @@
 // Each returns a file's bytes. docs/export.md describes both.
 namespace trawl::cli {
 
-// Takes raw rows and gives raw forecasts: scaling and anchoring are in the graph.
+// Takes raw values and gives raw forecasts or probabilities: scaling and anchoring are in the
+// graph.
 std::string ToOnnx(const TrainedModel& model);
 
 // The state of plain torch.nn modules. Throws BadInput for a cell that those do not have.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <utility>
@@ -33,28 +34,88 @@ class Exporter {
       : model_(model), architecture_(model.recipe.model), layout_(architecture_) {}
 
   std::string Export() && {
-    const Index columns = architecture_.inputs;
-    const std::string rows = graph_.Input("rows", {model_.recipe.window, columns});
-    const std::vector<float> scales = EachColumn(&Scale::divisor);
-    const std::string shift = Shift(rows);
-    std::string x = graph_.Apply("Sub", {rows, shift});
-    x = graph_.Apply("Div", {x, graph_.Floats("scale", {columns}, scales)});
-
-    x = graph_.Apply("Transpose", {x}, {{"perm", Shape{1, 0, 2}}});
-    for (std::size_t layer = 0; layer < layout_.cells.size(); ++layer) x = Recurrent(layer, x);
-    for (const AffineTensors& dense : layout_.head) {
-      x = graph_.Apply("Gemm", {x, Stored(dense.kernel), Stored(dense.bias)});
-      if (&dense != &layout_.head.back()) x = graph_.Apply("Relu", {x});
+    if (architecture_.task == Task::kForecast) {
+      Forecast();
+    } else {
+      const std::string logits =
+          Head(architecture_.task == Task::kImage ? Convolve() : Recur(Sequences()));
+      Shape shape{architecture_.outputs};
+      if (ScoresEveryStep(architecture_.task)) shape.insert(shape.begin(), OnnxGraph::kSteps);
+      graph_.Output("probabilities", shape, graph_.Apply("Softmax", {logits}));
     }
-
-    x = graph_.Apply("Mul", {x, graph_.Floats("target_scale", {1}, std::span(scales).first(1))});
-    const std::string level = graph_.Apply("Gather", {shift, graph_.Integers({0})}, {{"axis", 2}});
-    x = graph_.Apply("Add", {x, graph_.Apply("Flatten", {level})});
-    graph_.Output("forecast", {architecture_.outputs}, x);
-    return std::move(graph_).Finish({{"trawl", About(model_).dump()}});
+    return std::move(graph_).Finish({{"trawl", Dump(About(model_))}});
   }
 
  private:
+  void Forecast() {
+    const std::string rows = graph_.Input("rows", {model_.recipe.window, architecture_.inputs});
+    const std::string shift = Shift(rows);
+    std::string x = Head(Recur(Scaled(rows, shift)));
+    x = graph_.Apply(
+        "Mul", {x, graph_.Floats("target_scale", {1}, std::array{EachColumn(&Scale::divisor)[0]})});
+    const std::string level = graph_.Apply("Gather", {shift, graph_.Integers({0})}, {{"axis", 2}});
+    x = graph_.Apply("Add", {x, graph_.Apply("Flatten", {level})});
+    graph_.Output("forecast", {architecture_.outputs}, x);
+  }
+
+  // [batch][steps][inputs]
+  std::string Sequences() {
+    if (!layout_.embedding)
+      return Scaled(graph_.Input("rows", {OnnxGraph::kSteps, architecture_.inputs}), Means());
+    return graph_.Apply(
+        "Gather", {Stored(*layout_.embedding), graph_.IntegerInput("tokens", {OnnxGraph::kSteps})});
+  }
+
+  // This and the next give what the head reads, with the batch first.
+  std::string Convolve() {
+    const Index side = architecture_.side;
+    const Index kernel = architecture_.kernel;
+    std::string x = Scaled(graph_.Input("pixels", {side, side, architecture_.inputs}), Means());
+    x = graph_.Apply("Transpose", {x}, {{"perm", Shape{0, 3, 1, 2}}});
+    for (const AffineTensors& convolution : layout_.convolutions) {
+      const TensorSpec& filters = layout_.tensors[convolution.kernel];
+      const TensorSpec& bias = layout_.tensors[convolution.bias];
+      x = graph_.Apply(
+          "Conv",
+          {x,
+           graph_.Floats(filters.name, {bias.size(), filters.rows.blocks, kernel, kernel},
+                         Transposed(filters, model_.weights)),
+           graph_.Floats(bias.name, {bias.size()}, Transposed(bias, model_.weights))},
+          {{"auto_pad", "SAME_UPPER"}});
+      x = graph_.Apply("MaxPool", {graph_.Apply("Relu", {x})},
+                       {{"kernel_shape", Shape{2, 2}}, {"strides", Shape{2, 2}}});
+    }
+    return graph_.Apply("Flatten", {x});
+  }
+
+  std::string Recur(std::string x) {
+    const OnnxGraph::Attributes swap_axes{{"perm", Shape{1, 0, 2}}};
+    x = graph_.Apply("Transpose", {x}, swap_axes);
+    for (std::size_t layer = 0; layer < layout_.cells.size(); ++layer) x = Recurrent(layer, x);
+    if (architecture_.reads_last_step()) return x;
+    if (ScoresEveryStep(architecture_.task)) return graph_.Apply("Transpose", {x}, swap_axes);
+    return graph_.Apply("ReduceMean", {x}, {{"axes", Shape{0}}, {"keepdims", 0}});
+  }
+
+  std::string Head(std::string x) {
+    for (const AffineTensors& dense : layout_.head) {
+      x = graph_.Apply("Add",
+                       {graph_.Apply("MatMul", {x, Stored(dense.kernel)}), Stored(dense.bias)});
+      if (&dense != &layout_.head.back()) x = graph_.Apply("Relu", {x});
+    }
+    return x;
+  }
+
+  std::string Means() {
+    return graph_.Floats("mean", {architecture_.inputs}, EachColumn(&Scale::mean));
+  }
+
+  std::string Scaled(const std::string& x, const std::string& shift) {
+    return graph_.Apply(
+        "Div", {graph_.Apply("Sub", {x, shift}),
+                graph_.Floats("scale", {architecture_.inputs}, EachColumn(&Scale::divisor))});
+  }
+
   std::vector<float> EachColumn(auto member) const {
     std::vector<float> values(model_.scales.size());
     std::ranges::transform(
@@ -83,7 +144,8 @@ class Exporter {
                          std::span(model_.weights).subspan(tensor.offset, tensor.size()));
   }
 
-  // From [steps][batch][inputs] to [steps][batch][directions·units]; the last layer has no steps.
+  // From [steps][batch][inputs] to [steps][batch][directions·units]; or for a head that reads only
+  // the last step, without them.
   std::string Recurrent(std::size_t l, const std::string& x) {
     const Layer& layer = architecture_.layers[l];
     const Cell cell = architecture_.cell;
@@ -128,7 +190,7 @@ class Exporter {
     if (cell == Cell::kGru) attributes["linear_before_reset"] = 1;
 
     // The first output is [steps][directions][batch][units], and the second the final states.
-    const bool last = l + 1 == layout_.cells.size();
+    const bool last = l + 1 == layout_.cells.size() && architecture_.reads_last_step();
     std::string y = graph_.Apply(op.name, inputs, attributes, last ? 1 : 0);
     y = graph_.Apply("Transpose", {y}, {{"perm", last ? Shape{1, 0, 2} : Shape{0, 2, 1, 3}}});
     const Index width = directions * layer.units;

@@ -16,7 +16,10 @@ void Describe(const std::string& name, const OnnxGraph::Shape& shape, onnx::Valu
   onnx::TypeProto::Tensor& type = *value.mutable_type()->mutable_tensor_type();
   type.set_elem_type(onnx::TensorProto::FLOAT);
   type.mutable_shape()->add_dim()->set_dim_param("batch");
-  for (const Index size : shape) type.mutable_shape()->add_dim()->set_dim_value(size);
+  for (const Index size : shape) {
+    auto& axis = *type.mutable_shape()->add_dim();
+    size == OnnxGraph::kSteps ? axis.set_dim_param("steps") : axis.set_dim_value(size);
+  }
 }
 
 void Set(onnx::AttributeProto& attribute, Index value) {
@@ -52,6 +55,17 @@ OnnxGraph::~OnnxGraph() = default;
 
 std::string OnnxGraph::Input(const std::string& name, const Shape& shape) {
   Describe(name, shape, *model_->mutable_graph()->add_input());
+  return name;
+}
+
+std::string OnnxGraph::IntegerInput(const std::string& name, const Shape& shape) {
+  Input(name, shape);
+  model_->mutable_graph()
+      ->mutable_input()
+      ->rbegin()
+      ->mutable_type()
+      ->mutable_tensor_type()
+      ->set_elem_type(onnx::TensorProto::INT64);
   return name;
 }
 

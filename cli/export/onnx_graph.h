@@ -22,13 +22,16 @@ class OnnxGraph {
   using Attribute = std::variant<Index, std::vector<Index>, std::string, std::vector<std::string>>;
   using Attributes = std::map<std::string, Attribute>;
 
+  static constexpr Index kSteps = -1;  // In a shape: an axis of any size.
+
   OnnxGraph();
   ~OnnxGraph();
   OnnxGraph(const OnnxGraph&) = delete;
   OnnxGraph& operator=(const OnnxGraph&) = delete;
 
-  // Both have a first axis of any size, the batch, before `shape`.
+  // These have a first axis of any size, the batch, before `shape`.
   std::string Input(const std::string& name, const Shape& shape);
+  std::string IntegerInput(const std::string& name, const Shape& shape);
   void Output(const std::string& name, const Shape& shape, const std::string& source);
 
   std::string Floats(const std::string& name, const Shape& shape, std::span<const float> values);

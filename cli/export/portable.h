@@ -17,5 +17,7 @@ std::vector<float> Transposed(const TensorSpec& tensor, std::span<const float> w
 
 // Where the model came from, and how it is fed.
 nlohmann::json About(const TrainedModel& model);
+// A class named after a folder may not be UTF-8.
+std::string Dump(const nlohmann::json& json);
 
 }  // namespace trawl::cli

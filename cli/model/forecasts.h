@@ -5,8 +5,7 @@
 
 #include "cli/model/trained_model.h"
 
-// These run the trawl-worker beside this program, so they need no fleet, and new rows never leave
-// the machine. They throw Failure if it cannot be run.
+// These throw as Infer does.
 namespace trawl::cli {
 
 // In the user's units; NaN if every target at that step is a gap.
@@ -21,13 +20,11 @@ struct StepError {
 class Backtest {
  public:
   Backtest(const TrainedModel& model, Part part);
-  // On the test part, or on the validation part if there is none.
-  explicit Backtest(const TrainedModel& model);
 
   const Dataset& dataset() const { return model_->dataset; }
   Part part() const { return part_; }
-  // Each window's first target row. Empty if the part is.
-  const RowRange& origins() const { return origins_; }
+  // Each window's first target row, ascending. Empty if the part is.
+  const std::vector<Index>& origins() const { return origins_; }
 
   // Both are in the user's units. The forecast is for the row `origin + step`.
   double forecast(Index origin, Index step) const;
@@ -41,12 +38,12 @@ class Backtest {
 
   const TrainedModel* model_;
   Part part_;
-  RowRange origins_;
+  std::vector<Index> origins_;
   std::vector<float> values_;
 };
 
-// The values that follow the last of `rows`, in the user's units. There must be a window's worth of
-// rows, with the model's columns.
+// [groups][horizon]: the values that follow each group's last row, in the user's units. Each must
+// have a window's worth of rows, with the model's columns.
 std::vector<double> ForecastNext(const TrainedModel& model, const Dataset& rows);
 
 }  // namespace trawl::cli

@@ -3,6 +3,8 @@
 #include <map>
 #include <string>
 
+#include "common/dataset/examples.h"
+#include "common/dataset/series.h"
 #include "common/model/weights.h"
 #include "common/spec/recipes.h"
 
@@ -10,12 +12,19 @@ namespace trawl::cli {
 
 TrainedModel::TrainedModel(const v1::GetTrialResponse& found, std::string_view dataset_bytes,
                            std::string_view weights_bytes)
-    : sweep(found.sweep()),
-      trial(found.trial()),
-      dataset(DecodeDataset(dataset_bytes)),
-      scales(FitScales(dataset)),
-      recipe(MakeRecipe(PointOf(trial), dataset.shape(), found.spec().seed())),
-      weights(DecodeWeights(WeightsLayout(recipe.model), weights_bytes)) {}
+    : sweep(found.sweep()), trial(found.trial()) {
+  const auto adopt = [&](const auto& data) {
+    shape = data.shape();
+    scales = FitScales(data);
+  };
+  if (IsCorpus(dataset_bytes)) {
+    adopt(corpus = DecodeCorpus(dataset_bytes));
+  } else {
+    adopt(dataset = DecodeDataset(dataset_bytes));
+  }
+  recipe = MakeRecipe(PointOf(trial), shape, found.spec().seed());
+  weights = DecodeWeights(WeightsLayout(recipe.model), weights_bytes);
+}
 
 v1::Point PointOf(const v1::Trial& trial) {
   v1::Point point;

@@ -3,7 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "common/dataset/series.h"
+#include "common/dataset/corpus.h"
+#include "common/dataset/dataset.h"
+#include "common/dataset/training_data.h"
 #include "common/model/recipe.h"
 #include "trawl/v1/client.pb.h"
 
@@ -15,9 +17,16 @@ struct TrainedModel {
   TrainedModel(const v1::GetTrialResponse& found, std::string_view dataset_bytes,
                std::string_view weights_bytes);
 
+  Task task() const { return shape.task; }
+  // The test part, or the validation part if there is none. A refit has neither.
+  Part HeldOutPart() const { return shape.split.test > 0 ? Part::kTest : Part::kValidation; }
+
   v1::Sweep sweep;
   v1::Trial trial;
-  Dataset dataset;            // What it was trained, validated and tested on.
+  // What it was trained, validated and tested on: the first if it forecasts, or else the second.
+  Dataset dataset;
+  Corpus corpus;
+  DatasetShape shape;
   std::vector<Scale> scales;  // Of each column. The model sees (value - mean) / divisor.
   Recipe recipe;
   std::vector<float> weights;  // In the recipe's WeightsLayout.

@@ -6,6 +6,7 @@
 
 #include "cli/report/words.h"
 #include "common/base/error.h"
+#include "common/dataset/metrics.h"
 #include "common/spec/parameters.h"
 #include "common/spec/values.h"
 
@@ -35,14 +36,15 @@ std::string Verdict(const v1::Sweep& sweep, const v1::Trial& trial) {
     return metric.empty() ? "The spec names no metric, so no trial ranks above another."
                           : Concat(subject, " has ", metric, " ", FormatScore(trial, metric), ".");
   }
-  for (const auto& [metric, part] :
-       {std::pair("test_rmse", "test"), std::pair("val_rmse", "validation")}) {
+  const std::string measure = MeasuresOf(TaskOf(sweep))[1];
+  for (const Part part : {Part::kTest, Part::kValidation}) {
+    const std::string metric = (part == Part::kTest ? "test_" : "val_") + measure;
     const std::optional<double> score = FindMetric(trial.metrics(), metric);
     const std::optional<double> baseline = FindMetric(sweep.baseline(), metric);
     if (!score || !baseline) continue;
-    return Concat(subject, *score < *baseline ? " beats" : " does not beat",
-                  " the baseline of repeating the last value on the ", part,
-                  " part: ", Compare("RMSE", *score, *baseline), ".");
+    return Concat(subject, Beats(metric, *score, *baseline) ? " beats" : " does not beat",
+                  " the baseline of ", DescribeBaseline(sweep), " on the ", Name(part),
+                  " part: ", Compare(measure == "rmse" ? "RMSE" : measure, *score, *baseline), ".");
   }
   return subject + " was trained on every row, so none is left to compare it with the baseline on.";
 }
@@ -62,7 +64,8 @@ std::vector<std::string> EdgeHints(const v1::Sweep& sweep, std::span<const v1::T
     const Index below = std::distance(tried.begin(), tried.lower_bound(*best));
     // Of a program's parameter it can only be guessed that 0 is as low as it goes.
     const ParameterRule unknown{.min = *tried.begin() == 0 ? 0 : -HUGE_VAL};
-    const ParameterRule& rule = sweep.engine() == v1::ENGINE_PROGRAM ? unknown : FindRule(name);
+    const ParameterRule& rule =
+        sweep.engine() == v1::ENGINE_PROGRAM ? unknown : FindRule(name, TaskOf(sweep));
     const bool low = below <= fringe && *tried.begin() > rule.min;
     const bool high = std::ssize(tried) - 1 - below <= fringe && *tried.rbegin() < rule.max;
     // With patience, the counts past the best epoch all tie.

@@ -60,6 +60,7 @@ Json CurvesJson(const PageContent& content) {
   const std::string judged = program ? content.sweep.metric().name() : "val_loss";
   Json curves{{"baseline", OrNull(FindMetric(content.sweep.baseline(), judged))},
               {"program", program},
+              {"forecasts", TaskOf(content.sweep) == Task::kForecast},
               {"trialEpochs", program ? Json() : ParameterJson(content.shown, "epochs")}};
   if (const auto best = FindMetric(content.shown.metrics(), "best_epoch"); best && !program)
     curves["trialEpochs"] = *best;
@@ -72,16 +73,21 @@ Json CurvesJson(const PageContent& content) {
   return curves;
 }
 
-// The newest windows, end to end.
+// The newest windows, end to end, of the last group that has any.
 Json ForecastsJson(const Backtest& backtest) {
   const Dataset& data = backtest.dataset();
-  const RowRange origins = backtest.origins();
+  const std::vector<Group> groups = data.Groups();
+  const Group& group = *std::ranges::upper_bound(groups, backtest.origins().back(), {},
+                                                 [](const Group& g) { return g.rows.end; });
+  const RowRange origins{.begin = *std::ranges::lower_bound(backtest.origins(), group.rows.begin),
+                         .end = backtest.origins().back() + 1};
   const Index wanted = std::clamp<Index>(15 * data.horizon, 300, kMostPoints);
   const Index windows = std::min((origins.size() - 1) / data.horizon, wanted / data.horizon) + 1;
   const Index first = origins.end - 1 - ((windows - 1) * data.horizon);
   const TimeFormat format(data.times);
 
   Json json{{"target", data.columns[0]},
+            {"group", group.name},
             {"part", Name(backtest.part())},
             {"horizon", data.horizon},
             {"dated", !data.times.empty()}};
@@ -96,6 +102,11 @@ Json ForecastsJson(const Backtest& backtest) {
     json["baselineRmse"].push_back(step.baseline_rmse);
   }
   return json;
+}
+
+Json ConfusionJson(const Confusion& confusion) {
+  return {
+      {"part", Name(confusion.part)}, {"classes", confusion.classes}, {"counts", confusion.counts}};
 }
 
 std::string Summary(const PageContent& content) {
@@ -113,7 +124,7 @@ Json ReportJson(const PageContent& content) {
   const std::vector<std::string> metrics = ShownMetrics(sweep);
   std::vector<std::string> titles = metrics;
   if (sweep.repeats() > 1) titles.push_back(metrics[0] + " spread");
-  const bool forecasts = content.backtest && content.backtest->origins().size() > 0;
+  const bool forecasts = content.backtest && !content.backtest->origins().empty();
   return {{"name", Printable(sweep.name())},
           {"summary", Summary(content)},
           {"verdict", Verdict(sweep, content.shown)},
@@ -126,7 +137,9 @@ Json ReportJson(const PageContent& content) {
           {"shown", content.shown.id()},
           {"trials", TrialsJson(content, metrics)},
           {"curves", CurvesJson(content)},
-          {"forecasts", forecasts ? ForecastsJson(*content.backtest) : Json()}};
+          {"forecasts", forecasts ? ForecastsJson(*content.backtest) : Json()},
+          {"confusion", content.confusion ? ConfusionJson(*content.confusion) : Json()},
+          {"sample", content.sample}};
 }
 
 // With no '<' in it, users' text can neither end the element that holds it nor start another.

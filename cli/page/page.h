@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/model/forecasts.h"
+#include "cli/model/guesses.h"
 #include "trawl/v1/sweep.pb.h"
 
 namespace trawl::cli {
@@ -17,7 +18,10 @@ struct PageContent {
   std::vector<v1::Trial> trials;  // The best, in order.
   v1::Trial shown;                // Whose curves and forecasts are drawn; it may have no id.
   std::vector<v1::Epoch> epochs;  // Of its run.
+  // At most one of these, by the task.
   std::optional<Backtest> backtest;
+  std::optional<Confusion> confusion;
+  std::string sample;  // What a language model wrote.
 };
 
 // One HTML file that asks for no other.

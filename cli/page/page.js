@@ -6,9 +6,11 @@
  * @typedef {{id: string, run: number, state: string, seconds: number, error: string,
  *   parameters: Value[], metrics: (number | null)[]}} Trial
  * @typedef {{epochs: number[], train: Value[], validation: Value[], baseline: number | null,
- *   trialEpochs: number | null, program: boolean}} Curves
+ *   trialEpochs: number | null, program: boolean, forecasts: boolean}} Curves
+ * @typedef {{part: string, classes: string[], counts: number[][]}} Confusion By actual class, then guess.
  * @typedef {object} Forecasts Windows end to end, after one row that has no forecast.
  * @property {string} target
+ * @property {string} group
  * @property {string} part
  * @property {number} horizon
  * @property {boolean} dated
@@ -30,6 +32,8 @@
  * @property {Trial[]} trials Best first.
  * @property {Curves | null} curves
  * @property {Forecasts | null} forecasts
+ * @property {Confusion | null} confusion
+ * @property {string} sample What a language model wrote.
  * @typedef {{data: object[], layout: Record<string, object>}} Plot
  */
 
@@ -118,6 +122,42 @@ function stepPlot({ target, rmse, baselineRmse }) {
       xaxis: { title: { text: "steps ahead" }, dtick: steps.length < 10 ? 1 : undefined },
       yaxis: { title: { text: `RMSE of ${literal(target)}` }, rangemode: "tozero" },
     },
+  };
+}
+
+/** Shaded by each actual class's share, so that rare ones show. @param {Confusion} confusion @returns {Plot} */
+function confusionPlot({ classes, counts }) {
+  const shares = counts.map((row) => {
+    const all = row.reduce((sum, count) => sum + count);
+    return row.map((count) => count / Math.max(all, 1));
+  });
+  /** @param {string} title */
+  const axis = (title) => ({
+    title: { text: title },
+    tickvals: classes.map((_, place) => place),
+    ticktext: classes.map(literal),
+    showgrid: false,
+  });
+  return {
+    data: [
+      {
+        type: "heatmap",
+        z: shares,
+        zmin: 0,
+        zmax: 1,
+        xgap: 1,
+        ygap: 1,
+        text: counts.map((row) => row.map((count) => (count === 0 ? "" : String(count)))),
+        texttemplate: "%{text}",
+        colorscale: [
+          [0, "#f4f6f8"],
+          [1, BLUE],
+        ],
+        showscale: false,
+        hovertemplate: "%{z:.1%} of that class<extra></extra>",
+      },
+    ],
+    layout: { xaxis: axis("guess"), yaxis: { ...axis("actual"), autorange: "reversed" } },
   };
 }
 
@@ -281,17 +321,27 @@ function draw(element, { data, layout }) {
 async function showFigures() {
   /** @type {[HTMLElement, Plot][]} */
   const plots = [];
-  /** @param {string} width @param {string} title @param {string} caption @param {Plot} plot */
-  const figure = (width, title, caption, plot) => {
+  /** @param {string} width @param {string} title @param {string} caption */
+  const frame = (width, title, caption) => {
     const section = add(byId("figures"), "section", "", width);
     add(section, "h2", title);
     add(section, "p", caption, "aside");
-    plots.push([add(section, "div", "", "plot"), plot]);
+    return section;
   };
+  /** @param {string} width @param {string} title @param {string} caption @param {Plot} plot */
+  const figure = (width, title, caption, plot) =>
+    plots.push([add(frame(width, title, caption), "div", "", "plot"), plot]);
 
-  const { forecasts, curves, parameters, shown } = report;
+  const { forecasts, confusion, sample, curves, parameters, shown } = report;
+  const crowded = confusion !== null && confusion.classes.length > 12;
+  if (confusion) {
+    const caption = `Trial ${shown}, on the ${confusion.part} part.`;
+    figure(crowded ? "whole tall" : "half", "Confusion matrix", caption, confusionPlot(confusion));
+  }
+  if (sample)
+    add(frame("half", "Generated text", `By trial ${shown}, with no prompt.`), "pre", sample);
   if (forecasts) {
-    const caption = `Trial ${shown}, on the newest windows of the ${forecasts.part} part.`;
+    const caption = `Trial ${shown}, on the newest windows of the ${forecasts.part} part${forecasts.group && ` of ${forecasts.group}`}.`;
     figure("whole", "Forecast against actual", caption, forecastPlot(forecasts));
     figure(
       "half",
@@ -303,8 +353,9 @@ async function showFigures() {
   if (curves) {
     const caption = curves.program
       ? `Trial ${shown}, each time that it printed the metric.`
-      : "In z-scored units. The dotted line is where the trial was scored.";
-    figure(forecasts ? "half" : "whole", "Training and validation", caption, curvePlot(curves));
+      : `${curves.forecasts ? "In z-scored units" : "Cross-entropy, in nats"}. The dotted line is where the trial was scored.`;
+    const beside = forecasts || sample || (confusion && !crowded);
+    figure(beside ? "half" : "whole", "Training and validation", caption, curvePlot(curves));
   }
   if (completed.length > 0) {
     const axes = [

@@ -5,20 +5,25 @@
 #include <yaml-cpp/emitter.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 #include <vector>
 
+#include "cli/readers/media/sound.h"
 #include "common/base/text.h"
+#include "common/dataset/corpus.h"
+#include "common/dataset/dataset.h"
+#include "common/spec/parameters.h"
 
 namespace trawl::cli {
 namespace {
 
-std::variant<SplitFractions, Split> ReadSplit(const YamlNode& node) {
+SplitRule ReadSplit(const YamlNode& node) {
   const auto refuse = [&](const auto&... problem) {
     return node.Refusal("'split' ", problem...,
                         "; give train, validation and test as fractions, such as "
-                        "[0.7, 0.15, 0.15], or as row counts");
+                        "[0.7, 0.15, 0.15], or as counts");
   };
   const std::span<const YamlNode> entries = node.Entries();
   if (entries.size() != 3) throw refuse("needs three numbers");
@@ -51,41 +56,6 @@ std::string ListLine(std::string_view key, std::span<const std::string> texts) {
   return texts.empty() ? "" : fmt::format("  {}: [{}]\n", key, fmt::join(scalars, ", "));
 }
 
-}  // namespace
-
-DataRequest ReadData(const YamlNode& node, const std::filesystem::path& folder) {
-  node.ExpectKeys({"path", "target", "features", "horizon", "split", "missing", "time", "decimal",
-                   "dates", "separator", "encoding"},
-                  {"validation", "test", "group", "audio", "sample_rate", "max_length", "unit",
-                   "max_vocabulary", "size"});
-  const YamlNode& path = node.Require("path", "the file to read");
-  if (path.Text().empty() || Printable(path.text) != path.text) {
-    throw path.Refusal("'path' must name a file, with no control characters");
-  }
-  DataRequest data{.table = {.path = folder / path.text,
-                             .columns = {node.Require("target", "the column to forecast").Text()},
-                             .dialect = ReadDialect(node)}};
-  if (const YamlNode* features = node.Find("features")) {
-    for (const YamlNode& feature : features->Entries())
-      data.table.columns.push_back(feature.Text());
-  }
-  if (const YamlNode* horizon = node.Find("horizon")) {
-    data.horizon = horizon->Integer();
-    if (data.horizon < 1 || data.horizon > Dataset::kMostValues) {
-      throw horizon->Refusal("'horizon' must be from 1 to ", FormatCount(Dataset::kMostValues));
-    }
-  }
-  if (const YamlNode* split = node.Find("split")) data.split = ReadSplit(*split);
-  return data;
-}
-
-std::string WriteData(const DataRequest& request) {
-  const TableRequest& table = request.table;
-  return Concat("  path: ", Scalar(table.path), "\n  target: ", Scalar(table.columns[0]), "\n",
-                ListLine("features", std::span(table.columns).subspan(1)),
-                "  horizon: ", request.horizon, "\n", WriteDialect(table.dialect));
-}
-
 Dialect ReadDialect(const YamlNode& node) {
   Dialect dialect;
   if (const YamlNode* missing = node.Find("missing")) {
@@ -110,6 +80,148 @@ std::string WriteDialect(const Dialect& dialect) {
       lines += Concat("  ", key.name, ": ", Scalar(dialect.*key.value), "\n");
   }
   return lines;
+}
+
+using enum Task;
+
+constexpr TaskSet kTabular{kForecast, kClassify, kLabel};
+
+struct Key {
+  std::string_view name;
+  TaskSet tasks;
+};
+
+constexpr auto kKeys = std::to_array<Key>({{"path"},
+                                           {"validation"},
+                                           {"test"},
+                                           {"split"},
+                                           {"target", {kForecast, kClassify, kLabel, kImage}},
+                                           {"features", kTabular},
+                                           {"group", kTabular},
+                                           {"horizon", {kForecast}},
+                                           {"missing", kTabular},
+                                           {"time", kTabular},
+                                           {"decimal", kTabular},
+                                           {"dates", kTabular},
+                                           {"separator", {kForecast, kClassify, kLabel, kImage}},
+                                           {"encoding"},
+                                           {"audio", {kClassify}},
+                                           {"sample_rate", {kClassify}},
+                                           {"max_length", {kClassify}},
+                                           {"unit", {kLanguage}},
+                                           {"max_vocabulary", {kLanguage}},
+                                           {"size", {kImage}}});
+
+void CheckKeys(const YamlNode& node, Task task) {
+  if (const YamlNode* stray = node.Find("steps_per_epoch")) throw stray->Refusal(kNoStepsPerEpoch);
+  std::vector<std::string_view> known;
+  for (const auto& [name, tasks] : kKeys) {
+    if (tasks.contains(task)) {
+      known.push_back(name);
+    } else if (const YamlNode* stray = node.Find(name)) {
+      throw stray->Refusal(Quoted(name), " does not go with task ", Name(task),
+                           "; remove it, or set 'task'");
+    }
+  }
+  node.ExpectKeys(known);
+}
+
+void ReadCount(const YamlNode& node, std::string_view key, Index least, Index most, Index& count) {
+  const YamlNode* found = node.Find(key);
+  if (found == nullptr) return;
+  count = found->Integer();
+  if (count < least || count > most)
+    throw found->Refusal(Quoted(key), " must be from ", FormatCount(least), " to ",
+                         FormatCount(most));
+}
+
+Reading ReadReading(const YamlNode& node, Task task) {
+  Reading reading{.task = task, .dialect = ReadDialect(node)};
+  if (const YamlNode* target = node.Find("target")) reading.target = target->Text();
+  if (const YamlNode* group = node.Find("group")) reading.group = group->Text();
+  if (const YamlNode* features = node.Find("features")) {
+    for (const YamlNode& feature : features->Entries()) reading.features.push_back(feature.Text());
+  }
+  if (const YamlNode* audio = node.Find("audio"))
+    reading.audio = static_cast<Audio>(audio->OneOf({"mel", "raw"}));
+  if (const YamlNode* unit = node.Find("unit"))
+    reading.unit = static_cast<Unit>(unit->OneOf({"char", "word"}));
+  ReadCount(node, "sample_rate", kLeastSampleRate, kMostSampleRate, reading.sample_rate);
+  ReadCount(node, "max_length", 1, kMostSteps, reading.max_length);
+  ReadCount(node, "max_vocabulary", 3, Corpus::kMostClasses, reading.max_vocabulary);
+  ReadCount(node, "size", 2, Corpus::kLargestSide, reading.size);
+  return reading;
+}
+
+std::filesystem::path ReadPath(const YamlNode* node, const std::filesystem::path& folder) {
+  if (node == nullptr) return {};
+  if (node->Text().empty() || Printable(node->text) != node->text) {
+    throw node->Refusal(Quoted(node->key),
+                        " must name a file or a folder, with no control characters");
+  }
+  return folder / node->text;
+}
+
+std::string Line(std::string_view key, const std::string& text) {
+  return text.empty() ? "" : Concat("  ", key, ": ", Scalar(text), "\n");
+}
+
+std::string Line(std::string_view key, Index count) {
+  return count == 0 ? "" : Concat("  ", key, ": ", count, "\n");
+}
+
+std::string ColumnLines(const Reading& reading) {
+  return Line("target", reading.target) + ListLine("features", reading.features);
+}
+
+}  // namespace
+
+DataRequest ReadData(const YamlNode& node, Task task, const std::filesystem::path& folder) {
+  CheckKeys(node, task);
+  DataRequest data{
+      .paths = {ReadPath(&node.Require("path", "the file to read"), folder),
+                ReadPath(node.Find("validation"), folder), ReadPath(node.Find("test"), folder)},
+      .reading = ReadReading(node, task)};
+  if (task == kForecast) node.Require("target", "the column to forecast");
+  ReadCount(node, "horizon", 1, Dataset::kMostValues, data.horizon);
+
+  const bool validation = node.Find("validation") != nullptr;
+  const bool test = node.Find("test") != nullptr;
+  if (validation || test)
+    data.split = validation ? SplitFractions{1, 0, 0} : SplitFractions{0.85, 0.15, 0};
+  if (const YamlNode* split = node.Find("split")) {
+    data.split = ReadSplit(*split);
+    const auto* fractions = std::get_if<SplitFractions>(&data.split);
+    if (validation || (test && (fractions == nullptr || fractions->back() > 0))) {
+      throw split->Refusal(
+          validation ? "with a file for 'validation', all of 'path' is trained on; remove 'split'"
+                     : "with a file for 'test', 'split' must be fractions that end in 0, such as "
+                       "[0.9, 0.1, 0]");
+    }
+  }
+  return data;
+}
+
+std::string WriteData(const DataRequest& request) {
+  return Line("path", request.path()) + ColumnLines(request.reading) +
+         Line("horizon", request.horizon) + WriteReading(request.reading);
+}
+
+std::string WriteReading(const Reading& reading) {
+  std::string lines = WriteDialect(reading.dialect) + Line("group", reading.group);
+  if (reading.task != kForecast) lines += ColumnLines(reading);
+  if (reading.sample_rate != 0)
+    lines += Line("audio", reading.audio == Audio::kRaw ? "raw" : "mel");
+  lines += Line("sample_rate", reading.sample_rate) + Line("max_length", reading.max_length);
+  if (reading.task == kLanguage) {
+    lines += Line("unit", reading.unit == Unit::kWord ? "word" : "char") +
+             Line("max_vocabulary", reading.max_vocabulary);
+  }
+  return reading.task == kImage ? lines + Line("size", reading.size) : lines;
+}
+
+Reading ParseReading(const std::string& text, Task task) {
+  return ReadReading(ParseYaml(text, "the sweep's data"), task);
 }
 
 }  // namespace trawl::cli

@@ -1,33 +1,21 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <string>
-#include <variant>
 
-#include "cli/readers/table/table.h"
+#include "cli/readers/data/request.h"
 #include "cli/readers/yaml.h"
-#include "common/dataset/dataset.h"
 
 // The `data` section of a spec. Reading it throws BadInput with the line.
 namespace trawl::cli {
 
-// Train, validation and test; they add up to 1.
-using SplitFractions = std::array<double, 3>;
-
-struct DataRequest {
-  TableRequest table;
-  Index horizon = 1;
-  std::variant<SplitFractions, Split> split = SplitFractions{0.7, 0.15, 0.15};
-};
-
-// `path` is relative to `folder`.
-DataRequest ReadData(const YamlNode& node, const std::filesystem::path& folder);
-// Indented lines, for all but the split.
+// Its paths are relative to `folder`.
+DataRequest ReadData(const YamlNode& node, Task task, const std::filesystem::path& folder);
+// Indented lines, for a forecast from one file with the default split.
 std::string WriteData(const DataRequest& request);
 
-// Only those keys, which is what a Dataset's `reading` holds.
-Dialect ReadDialect(const YamlNode& node);
-std::string WriteDialect(const Dialect& dialect);
+// What a data set's `reading` holds. A forecast's lacks the columns, which the data set names.
+std::string WriteReading(const Reading& reading);
+Reading ParseReading(const std::string& text, Task task);
 
 }  // namespace trawl::cli

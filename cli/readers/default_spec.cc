@@ -7,6 +7,7 @@
 #include <cmath>
 #include <vector>
 
+#include "cli/readers/data_section.h"
 #include "common/model/cost.h"
 
 namespace trawl::cli {
@@ -64,12 +65,13 @@ std::vector<Index> EpochCounts(Index most) {
 }  // namespace
 
 std::string DefaultSpecText(const DataRequest& request, const DatasetShape& shape, Index cores) {
-  const Index rows = shape.split.train - shape.horizon;
+  const Index rows = (shape.split.train / shape.sequences.train) - shape.horizon;
   Recipe recipe{.model = {.inputs = shape.columns, .outputs = shape.horizon},
                 .window = std::min(std::clamp<Index>(3 * shape.horizon, 32, 192),
                                    std::max<Index>(rows / 4, 1)),
-                .batch_size = rows > 100'000 ? 128 : 32};
-  const auto windows = static_cast<double>(std::max<Index>(rows - recipe.window + 1, 1));
+                .batch_size = shape.split.train - shape.horizon > 100'000 ? 128 : 32};
+  const auto windows =
+      static_cast<double>(std::max<Index>(shape.Windows(Part::kTrain, recipe.window), 1));
   const double budget = kCostPerCore * static_cast<double>(std::min(cores, kMostCores));
   const auto epochs = [&](const Grid& grid) {
     return std::clamp<Index>(std::llround(budget / windows / WindowCost(grid, recipe)), 1,

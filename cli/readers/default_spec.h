@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/readers/data_section.h"
+#include "cli/readers/data/request.h"
 
 namespace trawl::cli {
 

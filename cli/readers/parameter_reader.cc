@@ -1,7 +1,5 @@
 #include "cli/readers/parameter_reader.h"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -11,6 +9,7 @@
 #include "cli/readers/table/amounts.h"
 #include "common/base/text.h"
 #include "common/spec/parameters.h"
+#include "common/spec/recipes.h"
 #include "common/spec/spec.h"
 #include "common/spec/values.h"
 
@@ -47,7 +46,7 @@ class EntryReader {
               std::vector<std::string>& notes)
       : node_(node),
         name_(std::move(name)),
-        rule_(IsProgram(spec) ? nullptr : &FindRule(name_)),
+        rule_(IsProgram(spec) ? nullptr : &FindRule(name_, FromProto(spec.task()))),
         grid_(spec.method() == v1::METHOD_GRID),
         notes_(notes) {}
 
@@ -223,18 +222,12 @@ class EntryReader {
 
 void ReadGroup(const YamlNode& node, const std::string& prefix, v1::Spec& spec,
                std::vector<std::string>& notes) {
-  constexpr auto kReserved = std::to_array<std::string_view>(
-      {"pooling", "embedding", "softmax_samples", "learning_rate_decay", "decay_after", "filters",
-       "kernel", "flip", "zoom", "shear"});
   if (node.kind == YamlNode::Kind::kNull) return;
   if (node.kind != YamlNode::Kind::kMap) {
     throw node.Refusal("'parameters' must be indented lines of the form 'neurons: [16, 32]'");
   }
   for (const YamlNode& child : node.children) {
     const std::string name = prefix + child.key;
-    if (!IsProgram(spec) && std::ranges::count(kReserved, name) > 0) {
-      throw child.Refusal("parameter ", Quoted(name), " is not supported; remove it");
-    }
     if (const YamlNode* nested = child.Find("parameters"); nested != nullptr && IsProgram(spec)) {
       child.ExpectKeys({"parameters"});
       spec.mutable_program()->add_groups(name);

@@ -6,11 +6,15 @@
 #include <array>
 #include <string_view>
 
+#include "cli/readers/data/files.h"
+#include "cli/readers/data/sources.h"
 #include "cli/readers/parameter_reader.h"
 #include "cli/readers/program_section.h"
 #include "common/base/text.h"
+#include "common/dataset/metrics.h"
 #include "common/os/files.h"
 #include "common/spec/parameters.h"
+#include "common/spec/recipes.h"
 
 namespace trawl::cli {
 namespace {
@@ -30,13 +34,17 @@ void NoteIgnored(const YamlNode& node, std::initializer_list<std::string_view> k
 
 void ReadMetric(const YamlNode& node, SpecFile& file) {
   v1::Metric& metric = *file.spec.mutable_metric();
+  const auto set_name = [&](const YamlNode& name) {
+    metric.set_name(name.Text());
+    metric.set_maximize(!IsProgram(file.spec) && IsHigherBetter(name.text));
+  };
   if (node.kind != YamlNode::Kind::kMap) {
-    metric.set_name(node.Text());
+    set_name(node);
     return;
   }
   node.ExpectKeys({"name", "goal", "target", "impute", "impute_while_running"});
   NoteIgnored(node, {"impute", "impute_while_running"}, file);
-  if (const YamlNode* name = node.Find("name")) metric.set_name(name->Text());
+  if (const YamlNode* name = node.Find("name")) set_name(*name);
   if (const YamlNode* goal = node.Find("goal")) {
     metric.set_maximize(goal->OneOf({"minimize", "maximize"}) == 1);
   }
@@ -77,8 +85,12 @@ void ReadSubject(const YamlNode& root, const std::filesystem::path& folder, Spec
     if (const YamlNode* stray = root.Find(key))
       throw stray->Refusal(Quoted(key), " goes with a 'program' or a 'command'");
   }
-  file.data =
-      ReadData(root.Require("data", "with a 'path' and a 'target'; or else a 'program'"), folder);
+  const YamlNode* named = root.Find("task");
+  const auto task = static_cast<Task>(
+      named == nullptr ? 0 : named->OneOf({kTaskNames.begin(), kTaskNames.end()}));
+  file.spec.set_task(ToProto(task));
+  file.data = ReadData(root.Require("data", "with a 'path' and a 'target'; or else a 'program'"),
+                       task, folder);
 }
 
 std::string DefaultName(const std::filesystem::path& path) {
@@ -90,9 +102,6 @@ std::string DefaultName(const std::filesystem::path& path) {
 void ReadSettings(const YamlNode& root, SpecFile& file) {
   v1::Spec& spec = file.spec;
   if (const YamlNode* name = root.Find("name")) spec.set_name(name->Text());
-  if (const YamlNode* task = root.Find("task")) {
-    task->OneOf({"forecast"}, {"classify", "label", "language", "image"});
-  }
   if (const YamlNode* method = root.Find("method")) {
     constexpr std::array kMethods{v1::METHOD_GRID, v1::METHOD_RANDOM, v1::METHOD_BAYES};
     spec.set_method(kMethods[method->OneOf({"grid", "random", "bayes"})]);
@@ -141,8 +150,14 @@ Error SpecFile::Locate(const SpecError& error) const {
 }
 
 SpecFile ReadSpec(const std::filesystem::path& path) {
-  const std::string extension = Lowercase(path.extension().native());
-  if (extension == ".csv" || extension == ".tsv" || extension == ".txt" || extension == ".dat") {
+  if (IsFolder(path) || (KindOf(path) != FileKind::kOther && KindOf(path) != FileKind::kTable)) {
+    throw BadInput(Quoted(path.native()),
+                   " is data; give a YAML spec that names it, such as\n  task: ",
+                   Name(std::max(UsualTask(path), Task::kClassify)),
+                   "\n  data: {path: ", Printable(path.native()),
+                   "}\n  parameters: {neurons: [32, 64], epochs: [10, 20]}");
+  }
+  if (KindOf(path) == FileKind::kTable) {
     throw BadInput(Quoted(path.native()), " is a data file; name the column to forecast with ",
                    "--target, or give a YAML spec. 'trawl inspect' lists the columns");
   }
@@ -157,6 +172,7 @@ SpecFile ParseSpec(const std::string& text, const std::filesystem::path& path) {
       throw stray->Refusal(Quoted(rule.name), " is a parameter; move it under 'parameters:'");
     }
   }
+  if (const YamlNode* stray = root.Find("steps_per_epoch")) throw stray->Refusal(kNoStepsPerEpoch);
   root.ExpectKeys({"name",
                    "task",
                    "data",

@@ -162,10 +162,6 @@ class TreeBuilder : public YAML::EventHandler {
   std::size_t bytes_ = 0;
 };
 
-bool Contains(std::initializer_list<std::string_view> words, std::string_view word) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 }  // namespace
 
 const YamlNode* YamlNode::Find(std::string_view name) const {
@@ -179,17 +175,13 @@ const YamlNode& YamlNode::Require(std::string_view name, std::string_view hint) 
   throw Refusal(key.empty() ? "the spec" : Quoted(key), " needs '", name, "', ", hint);
 }
 
-void YamlNode::ExpectKeys(std::initializer_list<std::string_view> known,
-                          std::initializer_list<std::string_view> reserved) const {
+void YamlNode::ExpectKeys(const std::vector<std::string_view>& known) const {
   if (kind != Kind::kMap) {
     throw Refusal(key.empty() ? "a spec" : Quoted(key), " must be YAML lines of the form '",
                   *known.begin(), ": ...'");
   }
   for (const YamlNode& child : children) {
-    if (Contains(reserved, child.key)) {
-      throw child.Refusal(Quoted(child.key), " is not supported; remove it");
-    }
-    if (!Contains(known, child.key)) {
+    if (std::ranges::count(known, child.key) == 0) {
       throw child.Refusal("unknown key ", Quoted(child.key), "; ", Suggest(child.key, known));
     }
   }
@@ -229,13 +221,9 @@ double YamlNode::Duration() const {
   throw Refusal(Quoted(key), " must be a time such as 90s, 30m or 1h30m, not ", Quoted(text));
 }
 
-std::size_t YamlNode::OneOf(std::initializer_list<std::string_view> known,
-                            std::initializer_list<std::string_view> reserved) const {
-  if (const auto* word = std::ranges::find(known, Text()); word != known.end()) {
+std::size_t YamlNode::OneOf(const std::vector<std::string_view>& known) const {
+  if (const auto word = std::ranges::find(known, Text()); word != known.end()) {
     return word - known.begin();
-  }
-  if (Contains(reserved, text)) {
-    throw Refusal(key, " ", Quoted(text), " is not supported; ", Suggest("", known));
   }
   throw Refusal("unknown ", key, " ", Quoted(text), "; ", Suggest(text, known));
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -31,18 +30,16 @@ struct YamlNode {
   const YamlNode* Find(std::string_view name) const;
   // As Find, but the key must be there; `hint` says what it is for.
   const YamlNode& Require(std::string_view name, std::string_view hint) const;
-  // Requires a map with no key outside `known`. A `reserved` key is refused as not supported.
-  void ExpectKeys(std::initializer_list<std::string_view> known,
-                  std::initializer_list<std::string_view> reserved = {}) const;
+  // Requires a map with no key outside `known`.
+  void ExpectKeys(const std::vector<std::string_view>& known) const;
 
   const std::string& Text() const;
   double Real() const;
   Index Integer() const;
   // In seconds, above 0: "90", "45s", "1h30m", "2d".
   double Duration() const;
-  // The position of this word in `known`. A `reserved` word is refused as not supported.
-  std::size_t OneOf(std::initializer_list<std::string_view> known,
-                    std::initializer_list<std::string_view> reserved = {}) const;
+  // The position of this word in `known`.
+  std::size_t OneOf(const std::vector<std::string_view>& known) const;
   // A list's entries. A scalar is a list of one, and null a list of none.
   std::span<const YamlNode> Entries() const;
 

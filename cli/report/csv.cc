@@ -15,4 +15,10 @@ std::string TextCell(std::string_view raw) {
   return quoted + '"';
 }
 
+std::string NameCell(std::string_view raw) {
+  const bool negative = raw.size() > 1 && raw[0] == '-' &&
+                        raw.find_first_not_of("0123456789.", 1) == std::string_view::npos;
+  return negative ? std::string(raw) : TextCell(raw);
+}
+
 }  // namespace trawl::cli

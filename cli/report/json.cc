@@ -51,6 +51,7 @@ Json SweepJson(const v1::Sweep& sweep) {
   const v1::TrialCounts& counts = sweep.trials();
   return {{"id", sweep.id()},
           {"name", sweep.name()},
+          {"task", sweep.engine() == v1::ENGINE_PROGRAM ? "program" : Name(TaskOf(sweep))},
           {"owner", OrNull(!sweep.owner().empty(), sweep.owner())},
           {"state", Name(sweep.state())},
           {"stop_reason", OrNull(!sweep.stop_reason().empty(), sweep.stop_reason())},
@@ -152,6 +153,28 @@ void PrintJson(const Inspection& inspection, std::ostream& out) {
          {"columns", columns},
          {"time", OrNull(!inspection.time_columns.empty(), time)},
          {"header", inspection.header},
+         {"notes", inspection.notes}},
+        out);
+}
+
+void PrintJson(const CorpusInspection& inspection, std::ostream& out) {
+  const auto parts = [](const Split& split) {
+    return Json{{"train", split.train}, {"validation", split.validation}, {"test", split.test}};
+  };
+  const DatasetShape& shape = inspection.shape;
+  Json classes = Json::array();
+  for (const auto& [name, counts] : inspection.classes)
+    classes.push_back({{"name", name}, {"counts", parts(counts)}});
+  Print({{"task", Name(shape.task)},
+         {"rows", shape.split.total()},
+         {"split", parts(shape.split)},
+         {"sequences", parts(shape.sequences)},
+         {"steps", OrNull(shape.task != Task::kImage,
+                          {{"min", inspection.shortest}, {"max", shape.longest}})},
+         {"size", OrNull(shape.task == Task::kImage, shape.longest)},
+         {"features", inspection.columns},
+         {"classes", classes},
+         {"baseline", inspection.baseline},
          {"notes", inspection.notes}},
         out);
 }

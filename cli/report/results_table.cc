@@ -11,6 +11,7 @@
 #include "cli/report/words.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/dataset/metrics.h"
 
 namespace trawl::cli {
 namespace {
@@ -85,7 +86,7 @@ class TableWriter : public ResultsWriter {
   void AddCompleted(const v1::Trial& trial) {
     const std::optional<double> score = FindMetric(trial.metrics(), judged_by_);
     const std::optional<double> baseline = FindMetric(sweep_.baseline(), judged_by_);
-    if (score && baseline && *score < *baseline) some_beat_baseline_ = true;
+    if (score && baseline && Beats(judged_by_, *score, *baseline)) some_beat_baseline_ = true;
 
     if (runs_shown_.contains(trial.run())) return;
     if (std::ssize(runs_shown_) == kMostRows) {
@@ -128,15 +129,19 @@ class TableWriter : public ResultsWriter {
     if (!score || !baseline) return;
 
     std::string_view verdict = "It beats";
-    if (*score >= *baseline) verdict = some_beat_baseline_ ? "It does not beat" : "Nothing beat";
-    out_ << verdict << " the baseline of repeating the last value: "
+    if (!Beats(judged_by_, *score, *baseline))
+      verdict = some_beat_baseline_ ? "It does not beat" : "Nothing beat";
+    out_ << verdict << " the baseline of " << DescribeBaseline(sweep_) << ": "
          << Printable(Compare(judged_by_, *score, *baseline)) << ".\n";
 
-    const std::optional<double> test = FindMetric(sweep_.best().metrics(), "test_loss");
-    const std::optional<double> test_baseline = FindMetric(sweep_.baseline(), "test_loss");
+    const Task task = TaskOf(sweep_);
+    const std::string metric = "test_" + MeasuresOf(task)[task == Task::kForecast ? 0 : 1];
+    const std::optional<double> test = FindMetric(sweep_.best().metrics(), metric);
+    const std::optional<double> test_baseline = FindMetric(sweep_.baseline(), metric);
     if (!test || !test_baseline) return;
-    out_ << "On the test part it " << (*test < *test_baseline ? "beats" : "does not beat")
-         << " the baseline: " << Compare("test_loss", *test, *test_baseline) << ".\n";
+    out_ << "On the test part it "
+         << (Beats(metric, *test, *test_baseline) ? "beats" : "does not beat")
+         << " the baseline: " << Compare(metric, *test, *test_baseline) << ".\n";
   }
 
   v1::Sweep sweep_;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ctime>
 #include <iomanip>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -102,6 +103,42 @@ void PrintText(const Inspection& inspection, std::ostream& out) {
   table.Print(out);
 }
 
+void PrintText(const CorpusInspection& inspection, std::ostream& out) {
+  constexpr std::size_t kMostListed = 20;
+  const DatasetShape& shape = inspection.shape;
+  TextTable facts = Facts();
+  facts.Add({"task", std::string(Name(shape.task))});
+  facts.Add({"data", DescribeData(shape)});
+  if (shape.task == Task::kImage) {
+    facts.Add({"size", Concat(shape.longest, " × ", shape.longest, " pixels")});
+  } else if (shape.task != Task::kLanguage) {
+    facts.Add({"steps", Concat(FormatCount(inspection.shortest), " to ", FormatCount(shape.longest),
+                               " in a sequence")});
+    const bool listed = inspection.columns.size() <= kMostListed && inspection.columns[0] != "1";
+    facts.Add({"columns", listed ? fmt::format("{}", fmt::join(inspection.columns, ", "))
+                                 : FormatCount(shape.columns)});
+  }
+  std::string label = "baseline";
+  for (const auto& [metric, value] : inspection.baseline)
+    facts.Add({std::exchange(label, ""), Concat(metric, " ", FormatMetric(value))});
+  facts.Print(out);
+  out << '\n';
+
+  std::vector<TextTable::Column> titles{
+      {.title = shape.task == Task::kLanguage ? "token" : "class"}};
+  for (const Part part : kParts)
+    titles.push_back({.title = std::string(Name(part)), .align = kRight});
+  TextTable table(std::move(titles));
+  for (const auto& [name, counts] :
+       std::span(inspection.classes).first(std::min(inspection.classes.size(), kMostListed))) {
+    table.Add({shape.task == Task::kLanguage ? Quoted(name) : name, FormatCount(counts.train),
+               FormatCount(counts.validation), FormatCount(counts.test)});
+  }
+  table.Print(out);
+  if (inspection.classes.size() > kMostListed)
+    out << "These are the first " << kMostListed << "; --format json has them all.\n";
+}
+
 void PrintText(const v1::Sweep& sweep, std::ostream& out) {
   TextTable facts = Facts();
   facts.Add({"sweep", DescribeSweep(sweep)});
@@ -123,7 +160,7 @@ void PrintText(const v1::Sweep& sweep, std::ostream& out) {
   const std::string metric = sweep.baseline().contains(ranked) ? ranked : "val_loss";
   if (!program)
     facts.Add({"baseline", Concat(metric, " ", FormatMetric(FindMetric(sweep.baseline(), metric)),
-                                  " by repeating the last value")});
+                                  " by ", DescribeBaseline(sweep))});
   facts.Print(out);
 }
 

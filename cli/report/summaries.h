@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/base/integers.h"
+#include "common/dataset/training_data.h"
 #include "trawl/v1/client.pb.h"
 
 // The answers of the short commands, for people and for programs.
@@ -32,13 +32,30 @@ struct Inspection {
   std::vector<std::string> notes;
 };
 
+// What it found in the data of a task with classes.
+struct CorpusInspection {
+  struct Class {
+    std::string name;
+    Split counts;
+  };
+
+  DatasetShape shape;
+  Index shortest = 0;  // Of the sequences.
+  std::vector<std::string> columns;
+  std::vector<Class> classes;
+  Metrics baseline;
+  std::vector<std::string> notes;
+};
+
 void PrintText(const Inspection& inspection, std::ostream& out);
+void PrintText(const CorpusInspection& inspection, std::ostream& out);
 void PrintText(const v1::Sweep& sweep, std::ostream& out);
 void PrintText(const v1::ListSweepsResponse& list, std::ostream& out);
 void PrintText(const v1::ListWorkersResponse& list, std::ostream& out);
 void PrintText(const v1::PlanSweepResponse& plan, std::ostream& out);
 
 void PrintJson(const Inspection& inspection, std::ostream& out);
+void PrintJson(const CorpusInspection& inspection, std::ostream& out);
 void PrintJson(const v1::Sweep& sweep, std::ostream& out);
 void PrintJson(const v1::ListSweepsResponse& list, std::ostream& out);
 void PrintJson(const v1::ListWorkersResponse& list, std::ostream& out);

@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/dataset/metrics.h"
+#include "common/spec/recipes.h"
 #include "common/spec/values.h"
 
 namespace trawl::cli {
@@ -16,6 +19,10 @@ namespace {
 // A newer coordinator may send a value that has no name here.
 std::string EnumName(std::string_view name, std::string_view prefix) {
   return name.empty() ? "unknown" : Lowercase(name.substr(prefix.size()));
+}
+
+const Split& CountedParts(const DatasetShape& shape) {
+  return shape.task == Task::kClassify ? shape.sequences : shape.split;
 }
 
 }  // namespace
@@ -28,10 +35,7 @@ std::string Name(v1::Engine engine) {
   return engine == v1::ENGINE_UNSPECIFIED ? "auto" : EnumName(Engine_Name(engine), "ENGINE_");
 }
 
-std::string Name(Part part) {
-  if (part == Part::kTrain) return "training";
-  return part == Part::kTest ? "test" : "validation";
-}
+Task TaskOf(const v1::Sweep& sweep) { return FromProto(sweep.task()); }
 
 bool HasEnded(const v1::Sweep& sweep) {
   return sweep.state() != v1::SWEEP_STATE_RUNNING && sweep.state() != v1::SWEEP_STATE_PAUSED;
@@ -154,7 +158,10 @@ std::vector<std::string> AllMetrics(const v1::Sweep& sweep) {
   const std::string& ranked = sweep.metric().name();
   std::vector<std::string> names;
   if (sweep.engine() != v1::ENGINE_PROGRAM) {
-    names = {"train_loss", "val_loss", "val_rmse", "val_mae", "test_loss", "test_rmse", "test_mae"};
+    names = {"train_loss"};
+    for (const char* part : {"val_", "test_"}) {
+      for (const std::string& measure : MeasuresOf(TaskOf(sweep))) names.push_back(part + measure);
+    }
   } else if (!ranked.empty()) {
     names = {ranked};
   }
@@ -175,8 +182,11 @@ std::vector<std::string> ShownMetrics(const v1::Sweep& sweep) {
   }
   std::vector<std::string> names{sweep.metric().name()};
   const bool tested = sweep.best().metrics().contains("test_loss");
-  for (const char* name :
-       {"val_loss", "train_loss", "test_loss", tested ? "test_rmse" : "val_rmse", "best_epoch"}) {
+  const std::string measure = MeasuresOf(TaskOf(sweep))[1];
+  std::vector<std::string> wanted{"val_loss",       "train_loss",      "test_loss",
+                                  "val_" + measure, "test_" + measure, "best_epoch"};
+  if (tested) std::erase(wanted, TaskOf(sweep) == Task::kForecast ? "val_rmse" : "test_loss");
+  for (const std::string& name : wanted) {
     if (std::ranges::count(names, name) == 0 && sweep.best().metrics().contains(name)) {
       names.emplace_back(name);
     }
@@ -184,9 +194,36 @@ std::vector<std::string> ShownMetrics(const v1::Sweep& sweep) {
   return names;
 }
 
+std::string CountData(const DatasetShape& shape) {
+  constexpr auto kNouns =
+      std::to_array<std::string_view>({"row", "sequence", "step", "token", "image"});
+  return FormatCount(CountedParts(shape).total(), kNouns[static_cast<std::size_t>(shape.task)]);
+}
+
+std::string DescribeData(const DatasetShape& shape) {
+  const Split& split = CountedParts(shape);
+  std::string text = CountData(shape);
+  if (shape.classes > 0)
+    text += Concat(" of ", FormatCount(shape.classes),
+                   shape.task == Task::kLanguage ? " kinds" : " classes");
+  return Concat(text, ": ", FormatCount(split.train), " to train on, ",
+                FormatCount(split.validation), " to validate and ", FormatCount(split.test),
+                " to test");
+}
+
+std::string DescribeBaseline(const v1::Sweep& sweep) {
+  if (TaskOf(sweep) == Task::kForecast) return "repeating the last value";
+  return Concat("guessing by how common each ",
+                TaskOf(sweep) == Task::kLanguage ? "token" : "class", " is");
+}
+
+bool Beats(std::string_view metric, double score, double baseline) {
+  return IsHigherBetter(metric) ? score > baseline : score < baseline;
+}
+
 std::string Compare(const std::string& metric, double winner, double baseline) {
   std::string text = Concat(metric, " ", FormatMetric(winner), " against ", FormatMetric(baseline));
-  if (baseline == 0) return text;
+  if (baseline == 0 || IsHigherBetter(metric)) return text;
   const double ratio = winner / baseline;
   if (std::abs(ratio - 1) < 0.001) return text + " (within 0.1%)";
   if (ratio >= 2) return text + fmt::format(" ({:.3g} times as high)", ratio);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/dataset/dataset.h"
+#include "common/dataset/shape.h"
 #include "trawl/v1/sweep.pb.h"
 
 // How a sweep's facts are put into words. Whatever a user or a server wrote comes out Printable.
@@ -15,7 +15,10 @@ namespace trawl::cli {
 std::string Name(v1::SweepState state);
 std::string Name(v1::TrialState state);
 std::string Name(v1::Engine engine);
-std::string Name(Part part);
+using trawl::Name;
+
+// A program counts as a forecast.
+Task TaskOf(const v1::Sweep& sweep);
 
 bool HasEnded(const v1::Sweep& sweep);
 Index EndedTrials(const v1::TrialCounts& counts);
@@ -51,6 +54,14 @@ std::string DescribeCounts(const v1::TrialCounts& counts);
 std::string DescribePoint(const v1::Sweep& sweep, const v1::Trial& trial);
 // "val_loss 0.0261 with neurons 32, epochs 20". The sweep must have a best trial.
 std::string DescribeBest(const v1::Sweep& sweep);
+// "640 sequences".
+std::string CountData(const DatasetShape& shape);
+// "640 sequences of 9 classes: 229 to train on, 41 to validate and 370 to test".
+std::string DescribeData(const DatasetShape& shape);
+// "repeating the last value".
+std::string DescribeBaseline(const v1::Sweep& sweep);
+// Of a built-in model's metric.
+bool Beats(std::string_view metric, double score, double baseline);
 // "val_loss 0.0261 against 0.0310 (16% lower)".
 std::string Compare(const std::string& metric, double winner, double baseline);
 

@@ -32,6 +32,12 @@ void ArchiveWriter::AddText(std::string_view name, std::string_view text) {
   ++count_;
 }
 
+void ArchiveWriter::AddTexts(std::string_view name, std::span<const std::string> texts) {
+  std::string fields;
+  for (const std::string& text : texts) AppendField(fields, text);
+  AddText(name, fields);
+}
+
 std::string ArchiveWriter::Finish() && {
   std::memcpy(&bytes_[count_offset_], &count_, sizeof count_);
   return std::move(bytes_);
@@ -58,6 +64,13 @@ std::string_view ArchiveReader::Text(std::string_view name) const {
   const auto found = arrays_.find(name);
   Require(found != arrays_.end(), Concat("it has no '", name, "'"));
   return found->second;
+}
+
+std::vector<std::string> ArchiveReader::Texts(std::string_view name) const {
+  std::vector<std::string> texts;
+  for (std::string_view fields = Text(name); !fields.empty();)
+    texts.emplace_back(TakeField(fields));
+  return texts;
 }
 
 void ArchiveReader::Require(bool condition, std::string_view problem) const {

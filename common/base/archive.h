@@ -30,6 +30,7 @@ class ArchiveWriter {
   explicit ArchiveWriter(ArchiveFormat format);
 
   void AddText(std::string_view name, std::string_view text);
+  void AddTexts(std::string_view name, std::span<const std::string> texts);  // As fields.
 
   template <typename T>
     requires std::is_arithmetic_v<T>
@@ -57,6 +58,7 @@ class ArchiveReader {
   const std::map<std::string_view, std::string_view>& arrays() const { return arrays_; }
 
   std::string_view Text(std::string_view name) const;
+  std::vector<std::string> Texts(std::string_view name) const;
 
   template <typename T>
     requires std::is_arithmetic_v<T>

@@ -1,1 +1,3 @@
-trawl_library(trawl_dataset SOURCES dataset.cc metrics.cc series.cc PUBLIC trawl_base)
+trawl_library(trawl_dataset
+  SOURCES corpus.cc dataset.cc examples.cc metrics.cc series.cc shape.cc stored_data.cc
+  PUBLIC trawl_base)

@@ -16,18 +16,68 @@ constexpr ArchiveFormat kFormat{.kind = "trawl data set", .version = 1};
 
 std::string ColumnKey(Index column) { return Concat("column.", column); }
 
-}  // namespace
-
-RowRange Split::rows(Part part) const {
-  if (part == Part::kTrain) return {.begin = 0, .end = train};
-  if (part == Part::kValidation) return {.begin = train, .end = train + validation};
-  return {.begin = train + validation, .end = train + validation + test};
+void AddGroups(const std::vector<Group>& groups, ArchiveWriter& archive) {
+  std::vector<std::string> names;
+  std::vector<Index> sizes;
+  for (const auto& [name, rows, split] : groups) {
+    names.push_back(name);
+    sizes.insert(sizes.end(), {rows.size(), split.train, split.validation, split.test});
+  }
+  archive.AddTexts("group_names", names);
+  archive.Add<Index>("group_sizes", sizes);
 }
 
-RowRange DatasetShape::Origins(Part part, Index window) const {
-  const RowRange rows = split.rows(part);
-  const Index begin = std::max(rows.begin, window);
-  return {.begin = begin, .end = std::max(begin, rows.end - horizon + 1)};
+void ReadGroups(const ArchiveReader& archive, Dataset& dataset) {
+  const std::vector<std::string> names = archive.Texts("group_names");
+  const std::vector<Index> sizes = archive.Array<Index>("group_sizes");
+  const auto in_range = [&](Index size) { return size >= 0 && size <= dataset.rows(); };
+  archive.Require(sizes.size() == 4 * names.size() && std::ranges::all_of(sizes, in_range),
+                  "its groups are out of range");
+  Index row = 0;
+  Split rest = dataset.split;
+  for (std::size_t g = 0; g < names.size(); ++g) {
+    const Index* size = &sizes[4 * g];
+    Split split{.train = size[1], .validation = size[2], .test = size[3]};
+    archive.Require(size[0] > 0 && split.total() <= size[0],
+                    "a group's split does not fit its rows");
+    dataset.groups.push_back({.name = names[g], .rows = {row, row + size[0]}, .split = split});
+    row += size[0];
+    for (const Part part : kParts) rest[part] -= split[part];
+  }
+  archive.Require(
+      row == dataset.rows() && rest.train == 0 && rest.validation == 0 && rest.test == 0,
+      "its groups do not add up");
+}
+
+}  // namespace
+
+RowRange Group::Origins(Part part, Index window, Index horizon) const {
+  const RowRange origins = split.Origins(part, window, horizon);
+  return {.begin = rows.begin + origins.begin, .end = rows.begin + origins.end};
+}
+
+DatasetShape Dataset::shape() const {
+  DatasetShape shape{.columns = std::ssize(columns), .horizon = horizon, .split = split};
+  for (const Part part : kParts) {
+    const auto has_part = [part](const Group& group) { return group.split.rows(part).size() > 0; };
+    shape.sequences[part] = std::max<Index>(std::ranges::count_if(groups, has_part), 1);
+  }
+  return shape;
+}
+
+std::vector<Group> Dataset::Groups() const {
+  std::vector<Group> all = groups;
+  if (all.empty()) all.push_back({.rows = {0, rows()}, .split = split});
+  return all;
+}
+
+std::vector<Index> Dataset::Origins(Part part, Index window) const {
+  std::vector<Index> origins;
+  for (const Group& group : Groups()) {
+    const auto [begin, end] = group.Origins(part, window, horizon);
+    for (Index origin = begin; origin < end; ++origin) origins.push_back(origin);
+  }
+  return origins;
 }
 
 std::string EncodeDataset(const Dataset& dataset) {
@@ -41,6 +91,7 @@ std::string EncodeDataset(const Dataset& dataset) {
   archive.Add<Index>("gaps", dataset.gaps);
   archive.Add<Index>("times", dataset.times);
   archive.AddText("reading", dataset.reading);
+  if (!dataset.groups.empty()) AddGroups(dataset.groups, archive);
   return std::move(archive).Finish();
 }
 
@@ -79,6 +130,7 @@ Dataset DecodeDataset(std::string_view bytes) {
   archive.Require((dataset.times.empty() || std::ssize(dataset.times) == rows) &&
                       std::ranges::all_of(dataset.times, is_time),
                   "its times do not match its rows");
+  if (archive.arrays().contains("group_names")) ReadGroups(archive, dataset);
   return dataset;
 }
 

@@ -1,43 +1,23 @@
 #pragma once
 
-#include <map>
-#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "common/dataset/series.h"
+#include "common/dataset/training_data.h"
 
 namespace trawl {
 
-using Metrics = std::map<std::string, double>;
+// What is measured on the validation and test parts, without the prefix: "loss" and then the rest.
+std::vector<std::string> MeasuresOf(Task task);
 
-// Adds up the errors of forecasts over one part of a series.
-class ForecastErrors {
- public:
-  struct Sums {
-    double squares = 0;
-    double magnitudes = 0;
-    double count = 0;
-  };
+// Of a built-in model's metric.
+inline bool IsHigherBetter(std::string_view metric) { return metric.ends_with("accuracy"); }
 
-  ForecastErrors(const Series& series, Part part) : series_(series), part_(part) {}
+// The metrics of the validation or the test part; none if it has no targets.
+Metrics PartMetrics(const TrainingData& data, Part part, const ScoreSums& sums);
 
-  // For stopping in the middle of a part, and going on with the same bits.
-  Sums& sums() { return sums_; }
-
-  // `forecast` has a z-scored value for each step of the horizon. Those for gaps are ignored.
-  void Add(Index origin, std::span<const float> forecast);
-
-  // Sets the part's `*_loss` (z-scored units), `*_rmse` and `*_mae` (the user's units), unless the
-  // part had no windows.
-  void AddTo(Metrics& metrics) const;
-
- private:
-  const Series& series_;
-  Part part_;
-  Sums sums_;
-};
-
-// The validation and test metrics of repeating each window's last value.
-Metrics BaselineMetrics(const Series& series);
+// Of both parts, for the task's naive guess.
+Metrics BaselineMetrics(const TrainingData& data);
 
 }  // namespace trawl

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -16,13 +15,13 @@ Scale FitScale(const Dataset& dataset, Index column) {
     auto gap = column == 0 ? dataset.gaps.begin() : dataset.gaps.end();
     double sum = 0;
     double count = 0;
-    for (Index row = 0; row < dataset.split.train; ++row) {
-      if (gap != dataset.gaps.end() && *gap == row) {
-        ++gap;
-        continue;
+    for (const Group& group : dataset.Groups()) {
+      for (Index row = group.rows.begin; row < group.rows.begin + group.split.train; ++row) {
+        while (gap != dataset.gaps.end() && *gap < row) ++gap;
+        if (gap != dataset.gaps.end() && *gap == row) continue;
+        sum += function(dataset.values[(row * std::ssize(dataset.columns)) + column] - first);
+        count += 1;
       }
-      sum += function(dataset.values[(row * std::ssize(dataset.columns)) + column] - first);
-      count += 1;
     }
     return sum / count;
   };
@@ -39,25 +38,24 @@ std::vector<Scale> FitScales(const Dataset& dataset) {
 
 Series::Series(const Dataset& dataset) : Series(dataset, FitScales(dataset)) {
   const std::string name = Quoted(dataset.columns[0]);
-  if (target_scale_.deviation == 0) {
-    throw BadInput("column ", name, " is ", FormatNumber(target_scale_.mean),
+  if (scales_[0].deviation == 0) {
+    throw BadInput("column ", name, " is ", FormatNumber(scales_[0].mean),
                    " in every training row, so there is nothing to learn; choose another target");
   }
-  for (const auto& [part, noun] :
-       {std::pair(Part::kValidation, "validation"), std::pair(Part::kTest, "test")}) {
-    const RowRange origins = shape_.Origins(part, 1);
-    if (origins.size() > 0 && KnownWindows(origins) == 0) {
-      throw BadInput("column ", name, " is missing in every row of the ", noun,
+  for (const Part part : {Part::kValidation, Part::kTest}) {
+    if (shape_.Windows(part, 1) > 0 && KnownWindows(part, 1) == 0) {
+      throw BadInput("column ", name, " is missing in every row of the ", Name(part),
                      " part; remove those rows, or change the split");
     }
   }
 }
 
-Series::Series(const Dataset& dataset, std::span<const Scale> scales)
-    : shape_(dataset.shape()), target_scale_(scales.front()) {
+Series::Series(const Dataset& dataset, std::span<const Scale> scales) : groups_(dataset.Groups()) {
+  shape_ = dataset.shape();
+  scales_.assign(scales.begin(), scales.end());
   // Beyond this, a squared error would overflow float32.
   constexpr double kLargest = 1e15;
-  const Index rows = shape_.split.rows(Part::kTest).end;
+  const Index rows = groups_.back().rows.begin + groups_.back().split.total();
   values_.resize(rows * shape_.columns);
   for (Index column = 0; column < shape_.columns; ++column) {
     const Scale& scale = scales[column];
@@ -74,15 +72,59 @@ Series::Series(const Dataset& dataset, std::span<const Scale> scales)
   for (const Index gap : dataset.gaps) known_[gap] = 0;
 }
 
-double Series::KnownWindows(RowRange origins) const {
-  if (!has_gaps() || origins.size() == 0) return static_cast<double>(origins.size());
+double Series::KnownWindows(Part part, Index window) const {
+  const Index horizon = shape_.horizon;
   Index targets = 0;
-  for (Index row = origins.begin; row < origins.end + shape_.horizon - 1; ++row) {
-    if (!known(row)) continue;
-    // The windows that have it as a target.
-    targets += std::min(row + 1, origins.end) - std::max(row + 1 - shape_.horizon, origins.begin);
+  for (const Group& group : groups_) {
+    const auto [begin, end] = group.Origins(part, window, horizon);
+    if (known_.empty() || begin == end) {
+      targets += (end - begin) * horizon;
+      continue;
+    }
+    for (Index row = begin; row < end + horizon - 1; ++row) {
+      // The windows that have it as a target.
+      if (known(row)) targets += std::min(row + 1, end) - std::max(row + 1 - horizon, begin);
+    }
   }
-  return static_cast<double>(targets) / static_cast<double>(shape_.horizon);
+  return static_cast<double>(targets) / static_cast<double>(horizon);
+}
+
+void Series::List(Part part, Index window, std::vector<Index>& items) const {
+  items.clear();
+  items.reserve(shape_.Windows(part, window));
+  for (const Group& group : groups_) {
+    const auto [begin, end] = group.Origins(part, window, shape_.horizon);
+    for (Index origin = begin; origin < end; ++origin) items.push_back(origin);
+  }
+}
+
+void Series::Score(const Window& window, std::span<const float> outputs, ScoreSums& sums) const {
+  for (Index step = 0; step < shape_.horizon; ++step) {
+    if (!known(window.origin + step)) continue;
+    const double error = static_cast<double>(outputs[step]) - target(window.origin + step);
+    sums.loss += error * error;
+    sums.other += std::abs(error);
+    sums.count += 1;
+  }
+}
+
+ScoreSums Series::ScoreBaseline(Part part) const {
+  ScoreSums sums;
+  std::vector<Index> origins;
+  List(part, 1, origins);
+  std::vector<float> forecast(shape_.horizon);
+  for (const Index origin : origins) {
+    std::ranges::fill(forecast, target(origin - 1));
+    Score({.origin = origin}, forecast, sums);
+  }
+  return sums;
+}
+
+Metrics Series::Summarise(const ScoreSums& sums) const {
+  const double deviation = scales_[0].deviation;
+  return {{"loss", sums.loss / sums.count},
+          {"rmse", std::sqrt(sums.loss / sums.count) * deviation},
+          {"mae", sums.other / sums.count * deviation}};
 }
 
 }  // namespace trawl

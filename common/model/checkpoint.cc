@@ -48,6 +48,7 @@ std::string Encode(const std::vector<Index>& shapes, const Checkpoint& checkpoin
   archive.Add<Index>("shapes", shapes);
   archive.AddText("attachment", checkpoint.attachment);
   for (const auto& [name, array] : kArrays) archive.Add<float>(name, checkpoint.model.*array);
+  if (!checkpoint.model.carried.empty()) archive.Add<float>("carried", checkpoint.model.carried);
   return std::move(archive).Finish();
 }
 
@@ -62,6 +63,8 @@ Checkpoint Decode(const std::vector<Index>& shapes, Index weights, std::string_v
     checkpoint.model.*array = archive.Array<float>(name);
     archive.Require(std::ssize(checkpoint.model.*array) == weights, "an array has the wrong size");
   }
+  if (archive.arrays().contains("carried"))
+    checkpoint.model.carried = archive.Array<float>("carried");
   return checkpoint;
 }
 

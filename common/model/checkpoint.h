@@ -8,11 +8,12 @@
 
 namespace trawl {
 
-// What an engine needs to carry on where another stopped. Each follows the WeightsLayout.
+// What an engine needs to carry on where another stopped. The first three follow the WeightsLayout.
 struct ModelState {
   std::vector<float> weights;
   std::vector<float> first_moment;
   std::vector<float> second_moment;
+  std::vector<float> carried;  // As Recipe::carried_floats says.
 };
 
 // How far a run has come. Randomness needs no state, since it is a function of these counters.

@@ -44,6 +44,43 @@ double StepProducts(const Architecture& model, Width width) {
   return products * directions * static_cast<double>(GateCount(model.cell));
 }
 
+// Multiply-adds of the head for one target, in training.
+double HeadProducts(const Recipe& recipe) {
+  const Architecture& model = recipe.model;
+  const auto features = static_cast<double>(model.layers.back().units * model.directions());
+  const auto dense = static_cast<double>(model.dense);
+  const Index outputs = recipe.softmax_samples > 0 ? recipe.softmax_samples : model.outputs;
+  return (features * dense) + ((dense > 0 ? dense : features) * static_cast<double>(outputs));
+}
+
+// For one image.
+struct ImageSizes {
+  explicit ImageSizes(const Architecture& model) {
+    const WeightsLayout layout(model);
+    for (Index l = 0; l < std::ssize(model.layers); ++l) {
+      const auto area = static_cast<double>(model.SideAt(l) * model.SideAt(l));
+      const TensorSpec& kernel = layout.tensors[layout.convolutions[l].kernel];
+      products += area * static_cast<double>(kernel.size());
+      activations += area * static_cast<double>(kernel.rows.blocks + kernel.columns.size());
+    }
+    for (const AffineTensors& dense : layout.head) {
+      products += static_cast<double>(layout.tensors[dense.kernel].size());
+    }
+  }
+
+  double products = 0;
+  double activations = 0;
+};
+
+// The steps of the average window.
+double Steps(const Recipe& recipe) { return recipe.fill * static_cast<double>(recipe.window); }
+
+// What LibTorch's head holds for one window, in floats: logits, their logarithms and gradients.
+double HeadFloats(const Recipe& recipe) {
+  return 6 * (Padded(recipe.model.dense) + Padded(recipe.model.outputs)) *
+         static_cast<double>(recipe.targets_per_window());
+}
+
 // What a cell keeps for the backward pass, for each unit and step.
 double SavedFloats(Cell cell) {
   if (cell == Cell::kRnn) return 0;
@@ -55,25 +92,32 @@ double SeatBytes(const Recipe& recipe, const Partition& partition) {
   const Architecture& model = recipe.model;
   // A unit's output, that after dropout and its gradient, then what the cell saves.
   const double per_unit = 3 + SavedFloats(model.cell);
-  const double per_step = (per_unit * PaddedUnits(model)) + Padded(model.inputs) +
+  const double per_step = (per_unit * PaddedUnits(model)) + (2 * Padded(model.inputs)) +
                           (4 * kLanes * static_cast<double>(model.layers.size()));
   const double scratch = 12 * PaddedUnits(model) * static_cast<double>(partition.chunk_steps + 2);
-  const double head = 3 * (Padded(model.dense) + Padded(model.outputs));
-  return kFloatBytes * static_cast<double>(partition.bundle_rows) *
-         ((per_step * static_cast<double>(recipe.window)) + scratch + head);
+  const double widest = Padded(model.dense) + (2 * Padded(model.layers.back().units));
+  const double head =
+      (3 * static_cast<double>(partition.head_rows) * (widest + Padded(model.outputs))) +
+      (3 * widest * Padded(recipe.softmax_samples));
+  return kFloatBytes * (head + (static_cast<double>(partition.bundle_rows) *
+                                ((per_step * static_cast<double>(recipe.window)) + scratch)));
 }
 
 // The trainer's batch and forecasts, and room for small things.
 double TrainerBytes(const Recipe& recipe) {
+  const Index outputs = recipe.model.outputs + (3 * recipe.targets_per_window());
   return 1e6 + (static_cast<double>(recipe.batch_size) *
-                (32 + (kFloatBytes * static_cast<double>(recipe.model.outputs))));
+                (64 + (kFloatBytes * static_cast<double>(outputs))));
 }
 
 }  // namespace
 
 double TrainingFlop(const Recipe& recipe) {
+  const Architecture& model = recipe.model;
+  if (model.task == Task::kImage) return 6 * ImageSizes(model).products;
   const auto exact = [](Index units) { return static_cast<double>(units); };
-  return 6 * static_cast<double>(recipe.window) * StepProducts(recipe.model, exact);
+  const double head = ScoresEveryStep(model.task) ? HeadProducts(recipe) : 0;
+  return 6 * Steps(recipe) * (StepProducts(model, exact) + head);
 }
 
 double TrainingCost(const Recipe& recipe) {
@@ -81,11 +125,20 @@ double TrainingCost(const Recipe& recipe) {
   constexpr double kGateCost = 120;
   constexpr double kUpdateCost = 200;
   const Architecture& model = recipe.model;
+  const double update = kUpdateCost / static_cast<double>(recipe.batch_size);
+  if (model.task == Task::kImage) {
+    const ImageSizes image(model);
+    return (6 * image.products) + (kGateCost * image.activations) +
+           (update * static_cast<double>(WeightsLayout(model).size));
+  }
   const double products = StepProducts(model, Padded);
   const double gates = static_cast<double>(GateCount(model.cell)) * PaddedUnits(model);
   const double head = Padded(model.dense + model.layers.back().units) * Padded(model.outputs);
-  return (static_cast<double>(recipe.window) * ((6 * products) + (kGateCost * gates))) +
-         (6 * head) + (kUpdateCost * (products + head) / static_cast<double>(recipe.batch_size));
+  const double heads = ScoresEveryStep(model.task) ? Steps(recipe) * HeadProducts(recipe) : head;
+  const double embedding =
+      model.task == Task::kLanguage ? static_cast<double>(model.inputs * model.outputs) : 0;
+  return (Steps(recipe) * ((6 * products) + (kGateCost * gates))) + (6 * heads) +
+         (update * (products + head + embedding));
 }
 
 Index SequentialSteps(const Recipe& recipe) {
@@ -127,15 +180,18 @@ double NativeMemoryBytes(const Recipe& recipe) {
 
 double LibtorchMemoryBytes(const Recipe& recipe) {
   const Architecture& model = recipe.model;
+  const auto batch = static_cast<double>(recipe.batch_size);
+  const double lasting =
+      TrainerBytes(recipe) + TransitMemoryBytes(recipe) +
+      (kFloatBytes * ((11 * PaddedWeights(model)) + (batch * HeadFloats(recipe))));
+  if (model.task == Task::kImage)
+    return lasting + (kFloatBytes * 6 * batch * ImageSizes(model).activations);
   // Autograd keeps several tensors for each gate, and a few kilobytes of graph for each step.
   const double per_window =
       kFloatBytes * ((8 * static_cast<double>(GateCount(model.cell) + 1) * PaddedUnits(model)) +
                      (4 * Padded(model.inputs)));
   const double graph = 24e3 * static_cast<double>(std::ssize(model.layers) * model.directions());
-  return TrainerBytes(recipe) + TransitMemoryBytes(recipe) +
-         (kFloatBytes * 11 * PaddedWeights(model)) +
-         (static_cast<double>(recipe.window) *
-          (graph + (per_window * static_cast<double>(recipe.batch_size))));
+  return lasting + (static_cast<double>(recipe.window) * (graph + (per_window * batch)));
 }
 
 double GpuMemoryBytes(const Recipe& recipe) {
@@ -147,8 +203,10 @@ double GpuMemoryBytes(const Recipe& recipe) {
   // For each unit: cuDNN's reserve and workspace, then outputs, masks and their gradients.
   const double per_unit = (4 * static_cast<double>(GateCount(model.cell) + 1)) + 8;
   const double per_step = (per_unit * PaddedUnits(model)) + (4 * static_cast<double>(model.inputs));
-  const double per_window = (per_step * static_cast<double>(recipe.window)) +
-                            (6 * (Padded(model.dense) + Padded(model.outputs)));
+  const double per_window =
+      HeadFloats(recipe) + (model.task == Task::kImage
+                                ? 6 * ImageSizes(model).activations
+                                : per_step * static_cast<double>(recipe.window));
   const double weights = PaddedWeights(model);
   const double step = (per_window * static_cast<double>(recipe.batch_size)) + (3 * weights);
   // The weights, their gradient, two moments and their roles last from step to step.

@@ -6,8 +6,8 @@
 
 namespace trawl {
 
-// Matrix-product FLOP of the recurrent layers to train on one window: the forward pass, and twice
-// that backward.
+// Matrix-product FLOP to train on the average window: the forward pass, and twice that backward. A
+// head that reads a whole sequence once is too small to count.
 double TrainingFlop(const Recipe& recipe);
 
 // Roughly in proportion to the time that training on one window takes, for ordering runs and for

@@ -20,7 +20,15 @@ struct Axis {
 
 // A row-major matrix within a model's flat vector of weights.
 struct TensorSpec {
-  enum class Role : std::uint8_t { kKernel, kRecurrentKernel, kBias, kLstmBias, kPeepholes };
+  enum class Role : std::uint8_t {
+    kKernel,
+    kRecurrentKernel,
+    kFilters,
+    kEmbedding,
+    kBias,
+    kLstmBias,
+    kPeepholes
+  };
 
   std::string name;
   Role role = Role::kKernel;
@@ -30,7 +38,9 @@ struct TensorSpec {
 
   Index size() const { return rows.size() * columns.size(); }
   // Kernels are the tensors that multiply activations, and the ones that `l2` shrinks.
-  bool is_kernel() const { return role == Role::kKernel || role == Role::kRecurrentKernel; }
+  bool is_kernel() const {
+    return role == Role::kKernel || role == Role::kRecurrentKernel || role == Role::kFilters;
+  }
 };
 
 // A position in WeightsLayout::tensors.
@@ -55,6 +65,9 @@ struct WeightsLayout {
   explicit WeightsLayout(const Architecture& model);
 
   std::vector<TensorSpec> tensors;
+  std::optional<TensorId> embedding;  // [classes][inputs]
+  // A kernel is [channel, y, x][filters], and the head reads the last one's [filter, y, x].
+  std::vector<AffineTensors> convolutions;
   std::vector<std::vector<CellTensors>> cells;  // [layer][direction]
   std::vector<AffineTensors> head;              // The hidden layer, if any, then the outputs.
   Index size = 0;

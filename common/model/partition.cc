@@ -9,6 +9,8 @@ namespace {
 constexpr Index kMostShards = 8;
 // Enough for a large product to run at full speed; more would push its rows out of the cache.
 constexpr Index kChunkRows = 48;
+// Enough to repay reading the kernel of a large vocabulary.
+constexpr Index kHeadRows = 96;
 
 // Fewer rows give more cores something to do. More rows hide the latency of a narrow layer's steps,
 // and repay the reading of a kernel too large for the cache.
@@ -16,6 +18,8 @@ Index BundleRows(const Architecture& model) {
   const Index units = std::ranges::max(model.layers, {}, &Layer::units).units;
   const Index kernel_floats = GateCount(model.cell) * units * units;
   if (kernel_floats > 1'000'000) return 32;
+  // A vocabulary makes a gradient large, and so shards dear.
+  if (model.task == Task::kLanguage) return 16;
   return units <= 32 || kernel_floats > 160'000 ? 16 : 8;
 }
 
@@ -24,6 +28,7 @@ Index BundleRows(const Architecture& model) {
 Partition::Partition(const Recipe& recipe)
     : bundle_rows(std::min(BundleRows(recipe.model), recipe.batch_size)),
       shards(std::min(DivideUp(recipe.batch_size, bundle_rows), kMostShards)),
-      chunk_steps(std::min(DivideUp(kChunkRows, bundle_rows), recipe.window)) {}
+      chunk_steps(std::min(DivideUp(kChunkRows, bundle_rows), recipe.window)),
+      head_rows(std::min(bundle_rows * recipe.targets_per_window(), kHeadRows)) {}
 
 }  // namespace trawl

@@ -17,6 +17,8 @@ struct Partition {
   Index shards;
   // Steps that share one product with the input kernel, and one update of the kernels' gradients.
   Index chunk_steps;
+  // Targets that pass through the head together.
+  Index head_rows;
 };
 
 }  // namespace trawl

@@ -48,10 +48,13 @@ void FillOrthogonal(const TensorSpec& tensor, Random random, std::span<float> ou
   std::ranges::transform(matrix, out.begin(), [](double x) { return static_cast<float>(x); });
 }
 
-void FillGlorot(const TensorSpec& tensor, Random random, std::span<float> out) {
-  const double limit =
-      std::sqrt(6 / static_cast<double>(tensor.rows.size() + tensor.columns.size()));
-  for (Index i = 0; i < tensor.size(); ++i) {
+double GlorotLimit(const TensorSpec& tensor) {
+  const Index uses = tensor.role == TensorSpec::Role::kFilters ? tensor.rows.units : 1;
+  return std::sqrt(6 / static_cast<double>(tensor.rows.size() + (uses * tensor.columns.size())));
+}
+
+void FillUniform(double limit, Random random, std::span<float> out) {
+  for (Index i = 0; i < std::ssize(out); ++i) {
     out[i] = static_cast<float>(limit * ((2 * random.Uniform(i)) - 1));
   }
 }
@@ -63,10 +66,12 @@ std::vector<float> InitialWeights(const WeightsLayout& layout, std::uint64_t see
   for (const TensorSpec& tensor : layout.tensors) {
     const Random random = Random(seed).Fork("weights").Fork(tensor.name);
     const std::span<float> out = std::span(weights).subspan(tensor.offset, tensor.size());
-    if (tensor.role == TensorSpec::Role::kKernel) {
-      FillGlorot(tensor, random, out);
-    } else if (tensor.role == TensorSpec::Role::kRecurrentKernel) {
+    if (tensor.role == TensorSpec::Role::kRecurrentKernel) {
       FillOrthogonal(tensor, random, out);
+    } else if (tensor.is_kernel()) {
+      FillUniform(GlorotLimit(tensor), random, out);
+    } else if (tensor.role == TensorSpec::Role::kEmbedding) {
+      FillUniform(0.05, random, out);
     } else if (tensor.role == TensorSpec::Role::kLstmBias) {
       std::ranges::fill(out.subspan(tensor.columns.units, tensor.columns.units), 1.0F);
     }

@@ -11,7 +11,8 @@
 namespace trawl {
 
 // Keras's defaults: Glorot-uniform kernels, orthogonal recurrent kernels, and zero biases but for
-// the LSTM's forget gate, which starts at 1. Peepholes start at zero.
+// the LSTM's forget gate, which starts at 1. Peepholes start at zero, and an embedding within
+// ±0.05.
 std::vector<float> InitialWeights(const WeightsLayout& layout, std::uint64_t seed);
 
 // An archive with one float32 array for each tensor.

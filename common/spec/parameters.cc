@@ -13,11 +13,15 @@ namespace trawl {
 namespace {
 
 using enum ParameterRule::Kind;
+using enum Task;
+
+constexpr TaskSet kRecurrent{kForecast, kClassify, kLabel, kLanguage};
 
 // A word's position goes into the run's seed, so new words go at the end.
 constexpr auto kCells = std::to_array<std::string_view>({"lstm", "gru", "rnn", "peephole_lstm"});
 constexpr auto kActivations = std::to_array<std::string_view>({"tanh", "relu"});
 constexpr auto kAnchors = std::to_array<std::string_view>({"last", "none"});
+constexpr auto kPoolings = std::to_array<std::string_view>({"last", "mean"});
 constexpr auto kOptimizers =
     std::to_array<std::string_view>({"adam", "sgd", "rmsprop", "adadelta"});
 
@@ -28,6 +32,7 @@ void Assign(T& field, double number) {
 
 constexpr auto kRules = std::to_array<ParameterRule>({
     {.name = "cell",
+     .tasks = kRecurrent,
      .kind = kWord,
      .words = kCells,
      .set = [](Recipe& r, double x) { Assign(r.model.cell, x); },
@@ -35,24 +40,60 @@ constexpr auto kRules = std::to_array<ParameterRule>({
     {.name = "layers",
      .min = 1,
      .max = kMostLayers,
-     .fallback = 1,
+     .fallback_for = [](const Recipe& r) { return r.model.task == kImage ? 3.0 : 1.0; },
      .set = [](Recipe& r, double x) { r.model.layers.resize(static_cast<std::size_t>(x)); },
      .sizes_model = true},
     {.name = "neurons",
+     .tasks = kRecurrent,
      .min = 1,
      .max = 4096,
      .fallback = 32,
      .set_layer = [](Layer& l, double x) { Assign(l.units, x); },
      .sizes_model = true},
+    {.name = "neurons",
+     .tasks = {kImage},
+     .max = 4096,
+     .fallback = 64,
+     .set = [](Recipe& r, double x) { Assign(r.model.dense, x); },
+     .sizes_model = true},
+    {.name = "filters",
+     .tasks = {kImage},
+     .min = 1,
+     .max = 1024,
+     .fallback = 16,
+     .set_layer = [](Layer& l, double x) { Assign(l.units, x); },
+     .sizes_model = true},
+    {.name = "kernel",
+     .tasks = {kImage},
+     .min = 1,
+     .max = 15,
+     .fallback = 3,
+     .set = [](Recipe& r, double x) { Assign(r.model.kernel, x); },
+     .sizes_model = true},
+    {.name = "embedding",
+     .tasks = {kLanguage},
+     .min = 1,
+     .max = 4096,
+     .fallback = 64,
+     .set = [](Recipe& r, double x) { Assign(r.model.inputs, x); },
+     .sizes_model = true},
     {.name = "activation",
+     .tasks = kRecurrent,
      .kind = kWord,
      .words = kActivations,
      .set_layer = [](Layer& l, double x) { Assign(l.activation, x); }},
     {.name = "bidirectional",
+     .tasks = {kForecast, kClassify, kLabel},
      .kind = kFlag,
      .set = [](Recipe& r, double x) { r.model.bidirectional = x != 0; },
      .sizes_model = true},
+    {.name = "pooling",
+     .tasks = {kClassify},
+     .kind = kWord,
+     .words = kPoolings,
+     .set = [](Recipe& r, double x) { Assign(r.model.pooling, x); }},
     {.name = "dense",
+     .tasks = kRecurrent,
      .max = 4096,
      .set = [](Recipe& r, double x) { Assign(r.model.dense, x); },
      .sizes_model = true},
@@ -62,11 +103,38 @@ constexpr auto kRules = std::to_array<ParameterRule>({
      .excludes_max = true,
      .set = [](Recipe& r, double x) { r.dropout = x; }},
     {.name = "window",
+     .tasks = {kForecast, kLanguage},
      .min = 1,
-     .max = 1'000'000,
+     .max = kMostSteps,
      .fallback = 60,
      .set = [](Recipe& r, double x) { Assign(r.window, x); }},
+    {.name = "window",
+     .tasks = {kLabel},
+     .max = kMostSteps,
+     .fallback_for = [](const Recipe& r) { return r.model.bidirectional ? 0.0 : 60.0; },
+     .set = [](Recipe& r, double x) { Assign(r.window, x); },
+     .sizes_model = true},
+    {.name = "softmax_samples",
+     .tasks = {kLanguage},
+     .max = 100'000,
+     .set = [](Recipe& r, double x) { Assign(r.softmax_samples, x); }},
+    {.name = "flip",
+     .tasks = {kImage},
+     .kind = kFlag,
+     .set = [](Recipe& r, double x) { r.augmentation.flip = x != 0; }},
+    {.name = "zoom",
+     .tasks = {kImage},
+     .kind = kReal,
+     .max = 1,
+     .excludes_max = true,
+     .set = [](Recipe& r, double x) { r.augmentation.zoom = x; }},
+    {.name = "shear",
+     .tasks = {kImage},
+     .kind = kReal,
+     .max = 1,
+     .set = [](Recipe& r, double x) { r.augmentation.shear = x; }},
     {.name = "anchor",
+     .tasks = {kForecast},
      .kind = kWord,
      .words = kAnchors,
      .set = [](Recipe& r, double x) { Assign(r.model.anchor, x); }},
@@ -84,6 +152,19 @@ constexpr auto kRules = std::to_array<ParameterRule>({
      .excludes_min = true,
      .fallback_for = [](const Recipe& r) { return r.optimizer == Optimizer::kSgd ? 0.01 : 0.001; },
      .set = [](Recipe& r, double x) { r.learning_rate = x; }},
+    {.name = "learning_rate_decay",
+     .tasks = {kLanguage},
+     .kind = kReal,
+     .max = 1,
+     .excludes_min = true,
+     .fallback = 1,
+     .set = [](Recipe& r, double x) { r.decay.factor = x; }},
+    {.name = "decay_after",
+     .tasks = {kLanguage},
+     .min = 1,
+     .max = 1'000'000,
+     .fallback = 1,
+     .set = [](Recipe& r, double x) { Assign(r.decay.after, x); }},
     {.name = "l2", .kind = kReal, .set = [](Recipe& r, double x) { r.l2 = x; }},
     {.name = "clip_norm", .kind = kReal, .set = [](Recipe& r, double x) { r.clip_norm = x; }},
     // Neither is part of a recipe, since neither changes how an epoch trains.
@@ -155,14 +236,20 @@ std::string ParameterRule::Allowed() const {
 
 std::span<const ParameterRule> ParameterRules() { return kRules; }
 
-const ParameterRule& FindRule(std::string_view name) {
+const ParameterRule& FindRule(std::string_view name, Task task) {
   std::vector<std::string_view> names;
   for (const ParameterRule& rule : kRules) {
+    if (!rule.tasks.contains(task)) continue;
     if (rule.name == name) return rule;
     names.push_back(rule.name);
   }
-  throw SpecError(Concat("parameters.", name),
-                  Concat("unknown parameter ", Quoted(name), "; ", Suggest(name, names)));
+  const std::string key = Concat("parameters.", name);
+  if (name == "steps_per_epoch") throw SpecError(key, std::string(kNoStepsPerEpoch));
+  if (std::ranges::count(kRules, name, &ParameterRule::name) > 0) {
+    throw SpecError(key, Concat(Quoted(name), " is not a parameter of task ", Name(task),
+                                "; remove it, or change 'task'"));
+  }
+  throw SpecError(key, Concat("unknown parameter ", Quoted(name), "; ", Suggest(name, names)));
 }
 
 }  // namespace trawl

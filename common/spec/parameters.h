@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <span>
 #include <string>
@@ -13,6 +14,28 @@
 namespace trawl {
 
 inline constexpr Index kMostLayers = 16;
+inline constexpr Index kMostSteps = 1'000'000;  // In one window.
+
+inline constexpr std::string_view kNoStepsPerEpoch =
+    "there is no 'steps_per_epoch': an epoch is one pass over the training part, so its steps are "
+    "the examples divided by 'batch_size'. Setting it to the number of examples, as is often done "
+    "in Keras, makes each epoch batch_size times as long. Remove it, and raise 'epochs' to train "
+    "more";
+
+class TaskSet {
+ public:
+  constexpr TaskSet() = default;  // Every task.
+  constexpr TaskSet(std::initializer_list<Task> tasks) : bits_(0) {
+    for (const Task task : tasks) bits_ |= Bit(task);
+  }
+
+  constexpr bool contains(Task task) const { return (bits_ & Bit(task)) != 0; }
+
+ private:
+  static constexpr unsigned Bit(Task task) { return 1U << static_cast<unsigned>(task); }
+
+  unsigned bits_ = ~0U;
+};
 
 // All that Trawl knows about one parameter. Every value boils down to a number: a flag is 0 or 1,
 // and a word is its position in `words`.
@@ -20,6 +43,7 @@ struct ParameterRule {
   enum class Kind : std::uint8_t { kFlag, kInteger, kReal, kWord };
 
   std::string_view name;
+  TaskSet tasks;  // A name may have a rule of its own for some.
   Kind kind = Kind::kInteger;
   std::span<const std::string_view> words;  // In the order of the recipe's enum.
   double min = 0;
@@ -34,7 +58,7 @@ struct ParameterRule {
   // At most one is set. A parameter with `set_layer` also takes a list, with an entry per layer.
   void (*set)(Recipe&, double) = nullptr;
   void (*set_layer)(Layer&, double) = nullptr;
-  // Whether it can change how many weights the model has.
+  // Whether MakeRecipe may refuse it in company, as it does a model with too many weights.
   bool sizes_model = false;
 
   // One number, or one for each entry of a list. Throws SpecError for a value that is not allowed.
@@ -50,7 +74,7 @@ struct ParameterRule {
 // Every parameter, in the order in which they are applied to a recipe.
 std::span<const ParameterRule> ParameterRules();
 
-// Throws SpecError, with the nearest name, if there is no such parameter.
-const ParameterRule& FindRule(std::string_view name);
+// Throws SpecError, with the nearest name, if the task has no such parameter.
+const ParameterRule& FindRule(std::string_view name, Task task);
 
 }  // namespace trawl

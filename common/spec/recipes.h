@@ -17,6 +17,10 @@ Recipe MakeRecipe(const v1::Point& point, const DatasetShape& shape, std::int64_
 // The epochs without a new best after which its run ends; 0 if it never does.
 Index PatienceOf(const v1::Point& point);
 
+v1::Task ToProto(Task task);
+// A forecast, for anything that is no other built-in task.
+Task FromProto(v1::Task task);
+
 v1::DatasetShape ToProto(const DatasetShape& shape);
 // Throws BadInput for sizes out of range.
 DatasetShape FromProto(const v1::DatasetShape& shape);

@@ -35,7 +35,7 @@ bool IsPartOfPoint(const v1::Spec& spec, const v1::Parameter& parameter) {
 
 std::vector<Index> TrialEpochs(const v1::Spec& spec) {
   if (IsProgram(spec)) return {kUntilExit};
-  const ParameterRule& rule = FindRule("epochs");
+  const ParameterRule& rule = FindRule("epochs", Task::kForecast);
   const auto parameter = std::ranges::find(spec.parameters(), rule.name, &v1::Parameter::name);
   if (parameter == spec.parameters().end()) return {std::llround(rule.fallback)};
   std::vector<Index> epochs(DomainSize(*parameter).value_or(0));

@@ -1,13 +1,13 @@
 #include "common/spec/spec.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 #include <set>
 #include <span>
 
 #include "common/base/text.h"
+#include "common/dataset/metrics.h"
 #include "common/spec/domain.h"
 #include "common/spec/parameters.h"
 #include "common/spec/program.h"
@@ -22,8 +22,6 @@ constexpr Index kMostKept = 1000;
 constexpr Index kMostRepeats = 100;
 // Whole numbers up to here are exact as doubles.
 constexpr double kLargestWhole = 1e15;
-constexpr auto kRankingMetrics =
-    std::to_array<std::string_view>({"val_loss", "val_rmse", "val_mae", "train_loss"});
 
 const v1::Parameter* FindParameter(const v1::Spec& spec, std::string_view name) {
   for (const v1::Parameter& parameter : spec.parameters()) {
@@ -34,7 +32,7 @@ const v1::Parameter* FindParameter(const v1::Spec& spec, std::string_view name) 
 
 // The values at which a valid parameter can be at its most or least demanding: the ends of a span
 // of numbers, and every word, flag and per-layer list.
-std::vector<v1::Value> Extremes(const v1::Parameter& parameter) {
+std::vector<v1::Value> Extremes(const ParameterRule& rule, const v1::Parameter& parameter) {
   if (parameter.has_range()) {
     const v1::Range& range = parameter.range();
     const auto end = [&](double bound) {
@@ -42,7 +40,6 @@ std::vector<v1::Value> Extremes(const v1::Parameter& parameter) {
     };
     return {end(range.min()), end(range.max())};
   }
-  const ParameterRule& rule = FindRule(parameter.name());
   std::vector<v1::Value> extremes;
   std::set<double> numbers;
   for (const v1::Value& value : parameter.choices().values()) {
@@ -61,14 +58,20 @@ void CheckSettings(const v1::Spec& spec) {
   if (spec.name().empty() || spec.name().size() > kLongestName) {
     throw SpecError("name", Concat("'name' must have 1 to ", kLongestName, " bytes"));
   }
-  if (spec.task() != (spec.has_program() ? v1::TASK_PROGRAM : v1::TASK_FORECAST)) {
-    throw SpecError("task", "'task' must be forecast, unless there is a 'program' or a 'command'");
+  if (spec.task() != (spec.has_program() ? v1::TASK_PROGRAM : ToProto(FromProto(spec.task())))) {
+    throw SpecError("task",
+                    "'task' must be forecast, classify, label, language or image, unless there is "
+                    "a 'program' or a 'command'");
   }
   if (!v1::Method_IsValid(spec.method()) || spec.method() == v1::METHOD_UNSPECIFIED) {
     throw SpecError("method", "'method' must be grid, random or bayes");
   }
   if (!v1::Engine_IsValid(spec.engine()) || spec.engine() == v1::ENGINE_PROGRAM) {
     throw SpecError("engine", "'engine' must be auto, native or libtorch");
+  }
+  if (spec.task() == v1::TASK_IMAGE && spec.engine() == v1::ENGINE_NATIVE) {
+    throw SpecError("engine",
+                    "the native engine has no convolutions; remove 'engine', or use libtorch");
   }
   if (spec.run_cap() < 0) throw SpecError("run_cap", "'run_cap' cannot be negative");
   if (spec.max_parallel() < 0) throw SpecError("max_parallel", "'max_parallel' cannot be negative");
@@ -103,15 +106,19 @@ void CheckStopping(const v1::Spec& spec) {
   }
 }
 
-void CheckMetric(std::string_view name) {
+void CheckMetric(std::string_view name, Task task) {
   if (name.starts_with("test_")) {
     throw SpecError("metric.name",
                     Concat(Quoted(name), " cannot rank trials: a winner picked on the test part ",
                            "would have no honest score left; rank by 'val_loss'"));
   }
-  if (std::ranges::count(kRankingMetrics, name) == 0) {
+  std::vector<std::string> ranking = MeasuresOf(task);
+  for (std::string& measure : ranking) measure.insert(0, "val_");
+  ranking.emplace_back("train_loss");
+  const std::vector<std::string_view> known(ranking.begin(), ranking.end());
+  if (std::ranges::count(known, name) == 0) {
     throw SpecError("metric.name",
-                    Concat("unknown metric ", Quoted(name), "; ", Suggest(name, kRankingMetrics)));
+                    Concat("unknown metric ", Quoted(name), "; ", Suggest(name, known)));
   }
 }
 
@@ -199,7 +206,7 @@ void CheckRange(const ParameterRule& rule, const v1::Parameter& parameter) {
     throw Refusal(parameter, "needs a distribution with a min and a max, since it must be ",
                   rule.Allowed());
   }
-  for (const v1::Value& end : Extremes(parameter)) rule.Numbers(end);
+  for (const v1::Value& end : Extremes(rule, parameter)) rule.Numbers(end);
   const bool whole = range.q() >= 1 && range.q() == std::floor(range.q()) && rule.name != "epochs";
   if (rule.kind == Kind::kInteger && !whole &&
       range.distribution() != v1::Range::DISTRIBUTION_INT_UNIFORM) {
@@ -209,8 +216,8 @@ void CheckRange(const ParameterRule& rule, const v1::Parameter& parameter) {
 }
 
 // Of a built-in model.
-void CheckParameter(const v1::Parameter& parameter) {
-  const ParameterRule& rule = FindRule(parameter.name());
+void CheckParameter(const v1::Parameter& parameter, Task task) {
+  const ParameterRule& rule = FindRule(parameter.name(), task);
   if (parameter.has_range()) {
     CheckRange(rule, parameter);
   } else {
@@ -228,11 +235,12 @@ std::set<Index> Depths(const v1::Parameter& parameter) {
 }
 
 // Every list meets every value of the other parameters, so it must agree with them all.
-void CheckDepths(const v1::Spec& spec) {
+void CheckDepths(const v1::Spec& spec, Task task) {
   std::string_view source = "layers";
   std::set<Index> expected;
   if (const v1::Parameter* layers = FindParameter(spec, source)) {
-    for (const v1::Value& end : Extremes(*layers)) expected.insert(std::llround(end.real()));
+    for (const v1::Value& end : Extremes(FindRule(source, task), *layers))
+      expected.insert(std::llround(end.real()));
   }
   for (const v1::Parameter& parameter : spec.parameters()) {
     const std::set<Index> depths = Depths(parameter);
@@ -240,7 +248,7 @@ void CheckDepths(const v1::Spec& spec) {
       for (const Index other : expected) {
         if (depth == other) continue;
         throw SpecError(
-            FindRule(parameter.name()).key(),
+            FindRule(parameter.name(), task).key(),
             Concat("'", parameter.name(), "' has a list for ", FormatCount(depth, "layer"),
                    ", but '", source, "' asks for ", other, "; give one entry for each layer"));
       }
@@ -271,29 +279,24 @@ void CheckTrialCount(const v1::Spec& spec) {
              "; try fewer values, or 'method: random' with a lower 'run_cap'"));
 }
 
-Index LongestWindow(const v1::Spec& spec) {
-  const v1::Parameter* window = FindParameter(spec, "window");
-  return std::llround(window != nullptr ? Extremes(*window).back().real()
-                                        : FindRule("window").fallback);
-}
-
 void CheckWindows(const v1::Spec& spec, const DatasetShape& shape) {
   const Index window = LongestWindow(spec);
-  const auto require = [&](Part part, std::string_view name, Index needed, std::string_view lower) {
-    if (shape.Origins(part, window).size() > 0) return;
+  const auto require = [&](Part part, Index needed, std::string_view lower) {
+    if (shape.Windows(part, window) > 0) return;
     const Index rows = shape.split.rows(Part::kTest).end;
     throw SpecError(
         "data", Concat(FormatCount(rows, "row"), rows == 1 ? " is" : " are", " too few for window ",
-                       window, " and horizon ", shape.horizon, " with this split (the ", name,
+                       window, " and horizon ", shape.horizon, " with this split (the ", Name(part),
                        " part has ", FormatCount(shape.split.rows(part).size()), " and needs ",
-                       FormatCount(needed), "); lower the ", lower, " or add rows"));
+                       FormatCount(needed), shape.sequences.train > 1 ? " in each group" : "",
+                       "); lower the ", lower, " or add rows"));
   };
-  require(Part::kTrain, "training", window + shape.horizon, "window");
+  require(Part::kTrain, window + shape.horizon, "window");
   // A refit trains on every row, and has nothing to choose between.
   if (shape.split.validation > 0 || spec.metric().name() != "train_loss") {
-    require(Part::kValidation, "validation", shape.horizon, "horizon");
+    require(Part::kValidation, shape.horizon, "horizon");
   }
-  if (shape.split.test > 0) require(Part::kTest, "test", shape.horizon, "horizon");
+  if (shape.split.test > 0) require(Part::kTest, shape.horizon, "horizon");
 }
 
 struct Corner {
@@ -316,8 +319,8 @@ void TryCorners(std::span<const Corner> corners, v1::Point& point, const Dataset
 void CheckWeights(const v1::Spec& spec, const DatasetShape& shape) {
   std::vector<Corner> corners;
   for (const v1::Parameter& parameter : spec.parameters()) {
-    if (FindRule(parameter.name()).sizes_model) {
-      corners.push_back({.name = parameter.name(), .values = Extremes(parameter)});
+    if (const ParameterRule& rule = FindRule(parameter.name(), shape.task); rule.sizes_model) {
+      corners.push_back({.name = parameter.name(), .values = Extremes(rule, parameter)});
     } else if (const std::set<Index> depths = Depths(parameter); !depths.empty()) {
       // Its entries add no weights, but their number is the model's depth.
       corners.push_back({.name = "layers", .values = {IntegerValue(*depths.rbegin())}});
@@ -333,19 +336,26 @@ v1::Spec DefaultSpec() {
   v1::Spec spec;
   spec.set_task(v1::TASK_FORECAST);
   spec.set_method(v1::METHOD_GRID);
-  spec.mutable_metric()->set_name(kRankingMetrics.front());
+  spec.mutable_metric()->set_name("val_loss");
   spec.set_keep(10);
   return spec;
+}
+
+Index LongestWindow(const v1::Spec& spec) {
+  const v1::Parameter* window = FindParameter(spec, "window");
+  const ParameterRule& rule = FindRule("window", Task::kForecast);
+  return std::llround(window != nullptr ? Extremes(rule, *window).back().real() : rule.fallback);
 }
 
 void ValidateSpec(const v1::Spec& spec) {
   CheckSettings(spec);
   CheckStopping(spec);
+  const Task task = FromProto(spec.task());
   std::set<std::string_view> names;
   for (const v1::Parameter& parameter : spec.parameters()) {
     if (!names.insert(parameter.name()).second)
       throw Refusal(parameter, "is given twice; remove one");
-    if (!IsProgram(spec)) CheckParameter(parameter);
+    if (!IsProgram(spec)) CheckParameter(parameter, task);
     parameter.has_range() ? CheckAnyRange(parameter, spec) : CheckAnyChoices(parameter);
   }
   CheckTrialCount(spec);
@@ -353,14 +363,22 @@ void ValidateSpec(const v1::Spec& spec) {
     CheckProgram(spec);
     return;
   }
-  CheckMetric(spec.metric().name());
-  CheckDepths(spec);
+  CheckMetric(spec.metric().name(), task);
+  CheckDepths(spec, task);
   // What is too large for the smallest data set is the spec's fault alone.
-  CheckWeights(spec, DatasetShape());
+  if (task != Task::kImage) CheckWeights(spec, {.task = task, .classes = 2, .longest = 1});
 }
 
 void ValidateSpecForData(const v1::Spec& spec, const DatasetShape& shape) {
-  CheckWindows(spec, shape);
+  if (const Task task = FromProto(spec.task()); task != shape.task) {
+    throw SpecError("task", Concat("the task is ", Name(task), ", but the data was read for ",
+                                   Name(shape.task)));
+  }
+  if (shape.task == Task::kForecast) {
+    CheckWindows(spec, shape);
+  } else if (shape.sequences.validation == 0 && spec.metric().name() != "train_loss") {
+    throw SpecError("data", "the validation part is empty; add examples, or change the split");
+  }
   CheckWeights(spec, shape);
 }
 

@@ -17,6 +17,9 @@ EngineChoice ChooseEngine(const v1::Spec& spec) {
     for (const std::string& label : spec.program().labels()) reason += Concat(" --label ", label);
     return {.engine = v1::ENGINE_PROGRAM, .reason = reason};
   }
+  if (spec.task() == v1::TASK_IMAGE) {
+    return {.engine = v1::ENGINE_LIBTORCH, .reason = "the only one with convolutions"};
+  }
   if (spec.engine() == v1::ENGINE_UNSPECIFIED) {
     return {.engine = v1::ENGINE_NATIVE, .reason = "the fastest on CPUs"};
   }
@@ -25,16 +28,16 @@ EngineChoice ChooseEngine(const v1::Spec& spec) {
 
 Demand EstimateDemand(const Recipe& recipe, const DatasetShape& shape, const v1::Spec& spec) {
   const double cost = TrainingCost(recipe);
+  const bool libtorch = spec.engine() == v1::ENGINE_LIBTORCH || shape.task == Task::kImage;
   const Needs needs{
-      .cpu_bytes = spec.engine() == v1::ENGINE_LIBTORCH ? LibtorchMemoryBytes(recipe)
-                                                        : NativeMemoryBytes(recipe),
+      .cpu_bytes = libtorch ? LibtorchMemoryBytes(recipe) : NativeMemoryBytes(recipe),
       .gpu_bytes = GpuMemoryBytes(recipe),
       .step_cost = cost * static_cast<double>(recipe.batch_size) /
                    static_cast<double>(SequentialSteps(recipe)),
       .gpu_obstacle = spec.engine() == v1::ENGINE_NATIVE ? kAsksForNative : CudnnObstacle(recipe)};
   return {.window_cost = cost,
           .window_flop = TrainingFlop(recipe),
-          .windows = shape.Origins(Part::kTrain, recipe.window).size(),
+          .windows = shape.Windows(Part::kTrain, recipe.window),
           .needs = needs};
 }
 

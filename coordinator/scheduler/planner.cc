@@ -107,7 +107,7 @@ v1::TimingJob Planner::TimingJob() const {
 // Given the times for one window.
 double Planner::RunSeconds(const Kind& kind, double train_seconds, double predict_seconds) const {
   const auto windows = [&](Part part) {
-    return static_cast<double>(shape_.Origins(part, kind.recipe.window).size());
+    return static_cast<double>(shape_.Windows(part, kind.recipe.window));
   };
   const auto epochs = static_cast<double>(trial_epochs_.back());
   const auto trials = static_cast<double>(trial_epochs_.size());

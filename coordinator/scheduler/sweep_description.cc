@@ -110,6 +110,7 @@ v1::Sweep Sweep::Describe(const Pools& pools, Instant now) const {
   sweep.set_created_unix_seconds(record_.created_unix_seconds);
   sweep.set_stop_reason(record_.stop_reason);
   sweep.set_open_ended(IsOpenEnded(record_.spec));
+  sweep.set_task(record_.spec.task());
   sweep.set_repeats(Repeats(record_.spec));
   sweep.mutable_baseline()->insert(record_.dataset.baseline.begin(),
                                    record_.dataset.baseline.end());

@@ -10,7 +10,7 @@
 
 #include "common/base/error.h"
 #include "common/dataset/metrics.h"
-#include "common/dataset/series.h"
+#include "common/dataset/stored_data.h"
 #include "common/model/checkpoint.h"
 #include "common/os/bundle.h"
 #include "coordinator/scheduler/checkpoints.h"
@@ -43,10 +43,10 @@ DatasetRecord ExamineDataset(std::string_view bytes) {
     ListBundle(bytes);
     return {.shape = {.columns = 0}};
   }
-  const Series series(DecodeDataset(bytes));
-  Metrics baseline = BaselineMetrics(series);
+  const std::unique_ptr<const TrainingData> data = LoadTrainingData(bytes);
+  Metrics baseline = BaselineMetrics(*data);
   std::erase_if(baseline, [](const auto& metric) { return !std::isfinite(metric.second); });
-  return {.shape = series.shape(), .baseline = std::move(baseline)};
+  return {.shape = data->shape(), .baseline = std::move(baseline)};
 }
 
 }  // namespace

@@ -166,6 +166,14 @@ CREATE VIEW epoch_history AS
 SELECT sweep, run, epoch, seconds, point AS parameters,
        metrics ->> 'train_loss' AS train_loss, metrics ->> 'val_loss' AS val_loss, metrics
 FROM epochs JOIN runs ON id = run;
+)",
+                                 R"(
+ALTER TABLE datasets ADD COLUMN task INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE datasets ADD COLUMN classes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE datasets ADD COLUMN train_sequences INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE datasets ADD COLUMN validation_sequences INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE datasets ADD COLUMN test_sequences INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE datasets ADD COLUMN longest INTEGER NOT NULL DEFAULT 0;
 )"};
 
 Index StoredVersion(Database& database) {

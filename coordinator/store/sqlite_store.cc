@@ -15,7 +15,13 @@ DatasetRecord ToDataset(const Rows& row) {
                     .horizon = row.Integer("horizon"),
                     .split = {.train = row.Integer("train_rows"),
                               .validation = row.Integer("validation_rows"),
-                              .test = row.Integer("test_rows")}},
+                              .test = row.Integer("test_rows")},
+                    .task = static_cast<Task>(row.Integer("task")),
+                    .classes = row.Integer("classes"),
+                    .sequences = {.train = row.Integer("train_sequences"),
+                                  .validation = row.Integer("validation_sequences"),
+                                  .test = row.Integer("test_sequences")},
+                    .longest = row.Integer("longest")},
           .baseline = DecodeMetrics(row.Text("baseline"))};
 }
 

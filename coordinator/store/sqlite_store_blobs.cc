@@ -14,12 +14,15 @@ void SqliteStore::AddDataset(const DatasetRecord& dataset, const StagedBlob& blo
   const DatasetShape& shape = dataset.shape;
   constexpr std::string_view kSql = R"(
       INSERT INTO datasets (hash, columns, horizon, train_rows, validation_rows, test_rows,
-                            baseline, stored_unix_seconds)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+                            baseline, stored_unix_seconds, task, classes, train_sequences,
+                            validation_sequences, test_sequences, longest)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       ON CONFLICT DO UPDATE SET stored_unix_seconds = excluded.stored_unix_seconds)";
   database_.Execute(kSql, dataset.hash, shape.columns, shape.horizon, shape.split.train,
                     shape.split.validation, shape.split.test, EncodeMetrics(dataset.baseline),
-                    unix_seconds);
+                    unix_seconds, static_cast<Index>(shape.task), shape.classes,
+                    shape.sequences.train, shape.sequences.validation, shape.sequences.test,
+                    shape.longest);
 }
 
 void SqliteStore::AddUpload(const StagedBlob& blob, const UploadContent& content,

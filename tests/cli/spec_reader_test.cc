@@ -39,7 +39,7 @@ TEST(SpecReader, NeedsOnlyAPathAndATarget) {
   EXPECT_EQ(file.spec.method(), v1::METHOD_GRID);
   EXPECT_EQ(file.spec.metric().name(), "val_loss");
   EXPECT_EQ(file.spec.keep(), 10);
-  EXPECT_EQ(file.data.table.path, "specs/prices.csv");
+  EXPECT_EQ(file.data.path(), "specs/prices.csv");
   EXPECT_EQ(file.data.horizon, 1);
   EXPECT_THAT(std::get<SplitFractions>(file.data.split), ElementsAre(0.7, 0.15, 0.15));
 }
@@ -63,8 +63,9 @@ TEST(SpecReader, ReadsEveryKey) {
   EXPECT_EQ(file.spec.engine(), v1::ENGINE_LIBTORCH);
   EXPECT_EQ(file.spec.keep(), 0);
   EXPECT_TRUE(file.spec.metric().maximize());
-  EXPECT_EQ(file.data.table.path, "/p.csv");
-  EXPECT_THAT(file.data.table.columns, ElementsAre("2", "x", "y"));
+  EXPECT_EQ(file.data.path(), "/p.csv");
+  EXPECT_EQ(file.data.reading.target, "2");
+  EXPECT_THAT(file.data.reading.features, ElementsAre("x", "y"));
   EXPECT_EQ(std::get<Split>(file.data.split).train, 80);
 }
 
@@ -106,7 +107,7 @@ TEST(SpecReader, GivesTheLineAndTheRemedyForABadParameter) {
            {"l2: .nan", "must be a number"},
            {"l2: {min: 0, max: 1, step: 1e-300}", "too many values"},
            {"l2: {min: 1, max: 2, distribution: normal}", "with a min and a max"},
-           {"pooling: mean", "not supported"}}) {
+           {"pooling: mean", "not a parameter of task forecast"}}) {
     EXPECT_THAT(Refusal(WithParameter(entry)),
                 AllOf(StartsWith("sweep.yaml:5: "), HasSubstr(words)));
   }

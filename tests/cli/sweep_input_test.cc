@@ -41,7 +41,7 @@ class SweepInputTest : public testing::Test {
   }
 
   std::vector<Index> SplitOf(const std::string& split) const {
-    const Split rows = Read("path: a.csv, target: rising, split: " + split).dataset.split;
+    const Split rows = Read("path: a.csv, target: rising, split: " + split).shape.split;
     return {rows.train, rows.validation, rows.test};
   }
 
@@ -62,7 +62,7 @@ TEST_F(SweepInputTest, RowCountsMayLeaveTheNewestRowsUnused) {
 }
 
 TEST_F(SweepInputTest, GapsAreFilledFromThePastAndRowsWithNoneAreLeftOut) {
-  const Dataset data = Read("path: a.csv, target: holes, features: late").dataset;
+  const Dataset data = DecodeDataset(Read("path: a.csv, target: holes, features: late").upload);
   EXPECT_EQ(data.rows(), 97);
   EXPECT_THAT(std::span(data.values).first(8), ElementsAre(3, 3, 4, 4, 5, 4, 6, 6));
   EXPECT_THAT(data.gaps, ElementsAre(9, 19, 29, 39, 49, 59, 69, 79, 89));
@@ -71,23 +71,25 @@ TEST_F(SweepInputTest, GapsAreFilledFromThePastAndRowsWithNoneAreLeftOut) {
 }
 
 TEST_F(SweepInputTest, NewerRowsAreReadAsTheSweepsWereUnlessToldOtherwise) {
-  const Dataset data =
-      Read("path: a.csv, target: rising, missing: [50, 'a: b'], decimal: comma").dataset;
+  const Dataset data = DecodeDataset(
+      Read("path: a.csv, target: rising, missing: [50, 'a: b'], decimal: comma").upload);
   std::ofstream(folder_ / "new.csv") << "n;RISING\n1;1,234\n2;50\n3;a: b\n";
-  EXPECT_THAT(ReadRowsLike(data, folder_ / "new.csv", {}).dataset.values,
+  EXPECT_THAT(ReadLike(data, folder_ / "new.csv", {}).data.values,
               ElementsAre(1.234, 1.234, 1.234));
-  EXPECT_EQ(ReadRowsLike(data, folder_ / "new.csv", {.decimal = "point"}).dataset.values[0], 1234);
+  EXPECT_EQ(ReadLike(data, folder_ / "new.csv", {.decimal = "point"}).data.values[0], 1234);
 }
 
 TEST(DefaultSpec, IsValidAtEverySizeAndShrinksAsTheDataGrows) {
-  const DataRequest request{.table = {.path = "a b: [c].csv", .columns = {"null", "x, y", "#3"}}};
+  const DataRequest request{.paths = {"a b: [c].csv"},
+                            .reading = {.target = "null", .features = {"x, y", "#3"}}};
   Index last_epochs = std::numeric_limits<Index>::max();
   for (Index rows = 20; rows <= 20'000'000; rows *= 10) {
     const DatasetShape shape{.columns = 3, .split = {.train = rows, .validation = rows / 5}};
     const SpecFile file = ParseSpec(DefaultSpecText(request, shape, 2), "sweep.yaml");
     ValidateSpecForData(file.spec, shape);
-    EXPECT_EQ(file.data.table.path, request.table.path);
-    EXPECT_EQ(file.data.table.columns, request.table.columns);
+    EXPECT_EQ(file.data.path(), request.path());
+    EXPECT_EQ(file.data.reading.target, request.reading.target);
+    EXPECT_EQ(file.data.reading.features, request.reading.features);
     const Index epochs = PointCount(file.spec) * TrialEpochs(file.spec).back();
     EXPECT_LE(epochs, last_epochs) << rows;
     last_epochs = epochs;

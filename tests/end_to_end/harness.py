@@ -56,6 +56,14 @@ def code_blocks(page: str, language: str) -> list[str]:
     return blocks
 
 
+def run_exports(jobs: list[Json]) -> Any:
+    """See run_exports.py."""
+    runner = ["python", str(Path(__file__).with_name("run_exports.py"))]
+    return json.loads(
+        subprocess.check_output(runner, input=json.dumps(jobs), text=True, timeout=PATIENCE_SECONDS)
+    )
+
+
 def metrics_by_point(results: Json) -> dict[str, Json]:
     """JSON carries every bit of a double, so equal dictionaries mean equal bits."""
     trials = results["trials"]
@@ -117,6 +125,11 @@ class Sandbox:
             lines.append(f"{section}:")
             lines += [f"  {key}: {json.dumps(value)}" for key, value in entries.items()]
         (self.folder / "sweep.yaml").write_text("\n".join(lines) + "\n")
+        return "sweep.yaml"
+
+    def task_spec(self, task: str, data: Json, parameters: Json | None = None, **keys: Any) -> str:
+        spec = {"name": "test", "task": task, "data": data, "parameters": parameters or {}} | keys
+        (self.folder / "sweep.yaml").write_text(json.dumps(spec, indent=1))
         return "sweep.yaml"
 
     def start(self, program: str, *arguments: str, terminal: int | None = None) -> Program:

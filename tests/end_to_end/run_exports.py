@@ -1,16 +1,17 @@
 """Runs exported models with the manual's own lines. It needs PyTorch and ONNX Runtime.
 
-Standard input is a JSON list of {"folder", "lines", "rows"}, and the output each one's forecast.
+Standard input is a JSON list of {"folder", "lines", "given", "wanted"}: the lines are run with the
+names that are given, and the output lists the array that each leaves under the name that is wanted.
 """
 
 import contextlib
 import json
 import sys
 
-forecasts = []
+arrays = []
 for job in json.load(sys.stdin):
     with contextlib.chdir(job["folder"]):
-        names = {"rows": job["rows"]}
+        names = job["given"]
         exec(job["lines"], names)
-        forecasts.append(names["forecast"].tolist())
-json.dump(forecasts, sys.stdout)
+        arrays.append(names[job["wanted"]].tolist())
+json.dump(arrays, sys.stdout)

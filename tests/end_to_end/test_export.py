@@ -1,12 +1,9 @@
 """Exported models give the forecasts of `trawl predict`, in ONNX Runtime and in PyTorch."""
 
-import json
 import math
-import subprocess
-from pathlib import Path
 
 import pytest
-from harness import PATIENCE_SECONDS, Sandbox, code_blocks, table, waves
+from harness import Sandbox, code_blocks, run_exports, table, waves
 
 CELLS = ["lstm", "gru", "rnn", "peephole_lstm"]
 ROWS = [[level, 1000 + 50 * math.cos(row / 5)] for row, level in enumerate(waves(400))]
@@ -31,7 +28,8 @@ def test_every_cell_forecasts_alike_elsewhere(box: Sandbox, parameters: dict) ->
     results = box.json("run", box.spec(parameters, {"features": ["volume"]}))
     windows = [ROWS[100:112], ROWS[-12:]]
     files = [write_rows(box, f"window{i}.csv", rows) for i, rows in enumerate(windows)]
-    manual = dict(zip(["onnx", "safetensors"], code_blocks("export.md", "python"), strict=True))
+    onnx, load, forecast, _ = code_blocks("export.md", "python")
+    manual = {"onnx": onnx, "safetensors": load + forecast}
 
     jobs, expected = [], []
     for trial in results["trials"]:
@@ -51,15 +49,18 @@ def test_every_cell_forecasts_alike_elsewhere(box: Sandbox, parameters: dict) ->
                 assert not any(folder.iterdir())
                 continue
             box.trawl(*command)
-            jobs.append({"folder": str(folder), "lines": lines, "rows": windows})
+            jobs.append(
+                {
+                    "folder": str(folder),
+                    "lines": lines,
+                    "given": {"rows": windows},
+                    "wanted": "forecast",
+                }
+            )
             expected.append([pytest.approx(forecast, abs=1e-4) for forecast in forecasts])
 
     assert len(jobs) == 8 + 4
-    runner = ["python", Path(__file__).with_name("run_exports.py")]
-    output = subprocess.check_output(
-        runner, input=json.dumps(jobs), text=True, timeout=PATIENCE_SECONDS
-    )
-    assert json.loads(output) == expected
+    assert run_exports(jobs) == expected
 
 
 def test_the_format_follows_the_extension_and_a_folder_is_no_file(box: Sandbox) -> None:

@@ -3,11 +3,9 @@
 import datetime
 import json
 import math
-import os
-from collections.abc import Iterator
 
 import pytest
-from browser import CHROMIUM, Browser
+from browser import Browser
 from harness import ENDLESS, Json, Sandbox, eventually, table, waves
 
 GRID = {"neurons": [4, 8], "learning_rate": [0.0001, 0.001, 0.01], "epochs": [1, 5]}
@@ -17,15 +15,6 @@ FIGURES = """Object.fromEntries([...document.querySelectorAll("#figures section"
   each.firstChild.textContent,
   each.lastChild.data.map(({x, y, z}) => ({x, y, z})),
 ]))"""
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
-    if not CHROMIUM and "CI" not in os.environ:
-        pytest.skip("there is no chromium on PATH, and TRAWL_CHROMIUM names none")
-    started = Browser(tmp_path_factory.mktemp("profile"))
-    yield started
-    started.close()
 
 
 def show(box: Sandbox, browser: Browser, *flags: str) -> Json:

@@ -29,8 +29,8 @@ bool IsRealRun(const Recipe& recipe) { return recipe.model.outputs > 1; }
 
 class FakeEngine final : public Engine {
  public:
-  FakeEngine(const Recipe& recipe, const Series& series)
-      : real_(IsRealRun(recipe)), engine_(MakeNativeEngine(recipe, series, pool_)) {
+  FakeEngine(const Recipe& recipe, const TrainingData& data)
+      : real_(IsRealRun(recipe)), engine_(MakeNativeEngine(recipe, data, pool_)) {
     if (++live > NumberIn("gpu-room", std::numeric_limits<Index>::max()) && real_) {
       --live;
       throw OutOfGpuMemory("the fake card is full");
@@ -79,9 +79,9 @@ class FakeModule final : public GpuModule {
   }
 
   std::unique_ptr<Engine> MakeEngine(Index /*gpu*/, bool graphs, const Recipe& recipe,
-                                     const Series& series) const override {
+                                     const TrainingData& data) const override {
     if (graphs && fs::exists("gpu-no-graphs")) throw Failure("graphs were to be turned off");
-    return std::make_unique<FakeEngine>(recipe, series);
+    return std::make_unique<FakeEngine>(recipe, data);
   }
 };
 

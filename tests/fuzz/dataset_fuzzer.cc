@@ -1,10 +1,11 @@
 #include "common/dataset/metrics.h"
+#include "common/dataset/stored_data.h"
 #include "common/os/bundle.h"
 #include "tests/fuzz/refusals.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   return trawl::testing::AcceptOrRefuse(data, size, [](std::string_view bytes) {
     if (trawl::IsBundle(bytes)) trawl::ListBundle(bytes);
-    trawl::BaselineMetrics(trawl::Series(trawl::DecodeDataset(bytes)));
+    trawl::BaselineMetrics(*trawl::LoadTrainingData(bytes));
   });
 }

@@ -2,10 +2,12 @@
 
 #include <filesystem>
 
+#include "common/base/error.h"
 #include "common/dataset/dataset.h"
 #include "common/model/checkpoint.h"
 #include "common/os/files.h"
 #include "common/os/run_main.h"
+#include "tests/support/corpora.h"
 
 namespace trawl {
 namespace {
@@ -29,7 +31,7 @@ constexpr std::string_view kTable =
 
 void Write(const std::filesystem::path& folder, std::string_view bytes) {
   std::filesystem::create_directories(folder);
-  WriteFileAtomically(folder / "seed", bytes);
+  WriteFileAtomically(folder / Concat("seed-", bytes.size()), bytes);
 }
 
 int WriteSeeds() {
@@ -38,6 +40,9 @@ int WriteSeeds() {
   Write("dataset", EncodeDataset({.columns = {"y"},
                                   .values = {1, 2, 3, 4, 5, 6},
                                   .split = {.train = 2, .validation = 2, .test = 2}}));
+  for (const Task task : {Task::kClassify, Task::kLabel, Task::kLanguage, Task::kImage}) {
+    Write("dataset", EncodeCorpus(testing::NoiseCorpus(task, 2, 2)));
+  }
   const WeightsLayout layout({.layers = {{1}}});
   const std::vector<float> floats(layout.size);
   Write("checkpoint", EncodeCheckpoint(layout, {.model = {floats, floats, floats}}));

@@ -1,3 +1,3 @@
 trawl_library(trawl_training
-  SOURCES core_pool.cc trainer.cc
+  SOURCES batches.cc candidates.cc core_pool.cc made_up.cc trainer.cc
   PUBLIC trawl_dataset trawl_model Threads::Threads)

@@ -8,7 +8,8 @@
 namespace trawl {
 
 // The dropout masks of a run, which every engine must reproduce. A sequence's outputs from a layer
-// are numbered [time][direction][unit]; the top layer has one time, its last.
+// are numbered [time][direction][unit]; a top layer that is read at its last step has just that
+// time. Images have one mask, of the top layer's outputs.
 class Dropout {
  public:
   // The 32-bit mixer "lowbias32". The native engine has a vector form of it.

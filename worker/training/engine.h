@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "common/dataset/series.h"
+#include "common/dataset/examples.h"
 #include "common/model/checkpoint.h"
 #include "common/model/recipe.h"
 
@@ -12,8 +12,15 @@ namespace trawl {
 // At most `batch_size` windows of at most `window` steps. Their lengths may differ.
 using Batch = std::span<const Window>;
 
+// The floats that Engine::Predict gives for each window: z-scored forecasts, or a Guess for each
+// target. A short window's last ones mean nothing.
+inline Index OutputsPerWindow(const Recipe& recipe) {
+  if (recipe.model.task == Task::kForecast) return recipe.model.outputs;
+  return Guess::kFloats * recipe.targets_per_window();
+}
+
 // One model in training, with its optimiser. An engine is made from a recipe, which it copies, and
-// a series, which must outlive it; it starts from the recipe's InitialWeights. One thread at a time
+// its data, which must outlive it; it starts from the recipe's InitialWeights. One thread at a time
 // may call it.
 class Engine {
  public:
@@ -23,19 +30,19 @@ class Engine {
   // done, and whatever reads a result leaves the device idle.
   virtual Index QueueDepth() const { return 1; }
 
-  // One step of the optimiser on the batch's mean squared error, which is 0 at a gap. `step` counts
-  // from 0 over the whole run, and selects the dropout masks and Adam's bias correction.
+  // One step of the optimiser on the batch's mean loss, which is 0 at a gap or with no label.
+  // `step` counts from 0 over the whole run, and selects whatever is random, and the learning rate.
   virtual void Train(Batch batch, Index step) = 0;
 
-  // The sum of each window's mean squared error since the last call. On a device this waits for
-  // the steps queued so far, which Train does not.
+  // The sum of each window's mean squared error, or each target's cross-entropy, since the last
+  // call. On a device this waits for the steps queued so far, which Train does not.
   virtual double TakeLoss() = 0;
   // Makes the next steps add to `sum`, so that taking the loss need not regroup its additions.
   virtual void SetLoss(double sum) = 0;
 
-  // Writes [batch][outputs] z-scored values. No dropout, and nothing is saved for a backward pass.
+  // Writes [batch][OutputsPerWindow]. No dropout, and nothing is saved for a backward pass.
   // It takes up to QueueDepth batches as one, all but the last of them full.
-  virtual void Predict(Batch batch, std::span<float> forecasts) = 0;
+  virtual void Predict(Batch batch, std::span<float> outputs) = 0;
 
   // Both follow the WeightsLayout. The gradient is the one that the last step applied: after `l2`
   // and `clip_norm`.

@@ -52,7 +52,7 @@ class GpuModule {
   // of one series share one copy of it there. This and every call of the engine may throw
   // OutOfGpuMemory or GpuFault.
   virtual std::unique_ptr<Engine> MakeEngine(Index gpu, bool graphs, const Recipe& recipe,
-                                             const Series& series) const = 0;
+                                             const TrainingData& data) const = 0;
 };
 
 }  // namespace trawl

@@ -18,7 +18,8 @@ inline constexpr double kAdamBeta2 = 0.999;
 inline constexpr double kRmspropRho = 0.9;
 inline constexpr double kAdadeltaRho = 0.95;
 
-// By squaring, because the last bit of std::pow differs between machines.
+// By squaring, because the last bit of std::pow differs between machines. 1 for a negative
+// exponent.
 constexpr double Power(double base, Index exponent) {
   double result = 1;
   for (; exponent > 0; exponent /= 2, base *= base) {
@@ -29,9 +30,10 @@ constexpr double Power(double base, Index exponent) {
 
 // The `rate` above at a step, counted from 0. Adam's includes its bias correction.
 inline double Rate(const Recipe& recipe, Index step) {
-  if (recipe.optimizer != Optimizer::kAdam) return recipe.learning_rate;
-  return recipe.learning_rate * std::sqrt(1 - Power(kAdamBeta2, step + 1)) /
-         (1 - Power(kAdamBeta1, step + 1));
+  const auto& [factor, after, steps_per_epoch] = recipe.decay;
+  const double rate = recipe.learning_rate * Power(factor, (step / steps_per_epoch) + 1 - after);
+  if (recipe.optimizer != Optimizer::kAdam) return rate;
+  return rate * std::sqrt(1 - Power(kAdamBeta2, step + 1)) / (1 - Power(kAdamBeta1, step + 1));
 }
 
 }  // namespace trawl::optimizer

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "common/base/error.h"
-#include "common/base/random.h"
 
 namespace trawl {
 namespace {
@@ -13,36 +12,24 @@ namespace {
 // For an engine with no queue. Reading the loss would drain one, so that waits for the epoch's end.
 constexpr Index kStepsPerLossCheck = 8;
 
+constexpr std::array kScoredParts{Part::kValidation, Part::kTest};
+
 }  // namespace
 
-Trainer::Trainer(const Recipe& recipe, const Series& series, Engine& engine)
-    : recipe_(recipe),
-      series_(series),
+Trainer::Trainer(Recipe recipe, const TrainingData& data, Engine& engine)
+    : recipe_(std::move(recipe)),
+      data_(data),
       engine_(engine),
-      origins_(series.shape().Origins(Part::kTrain, recipe.window).size()),
-      known_windows_(series.KnownWindows(series.shape().Origins(Part::kTrain, recipe.window))),
-      batch_(engine.QueueDepth() * recipe.batch_size, {.steps = recipe.window}),
-      forecasts_(batch_.size() * recipe.model.outputs),
-      passes_{{{.errors = {series, Part::kValidation}}, {.errors = {series, Part::kTest}}}} {}
+      training_targets_(data.TrainingTargets(recipe_.window)),
+      room_(engine.QueueDepth() * recipe_.batch_size),
+      outputs_(room_.size() * OutputsPerWindow(recipe_)),
+      passes_{MakePass(Part::kTrain), MakePass(Part::kValidation), MakePass(Part::kTest)} {}
 
-Index Trainer::Steps(Part part) const {
-  return DivideUp(series_.shape().Origins(part, recipe_.window).size(), recipe_.batch_size);
-}
-
-void Trainer::ForgetPasses() {
-  for (Pass& pass : passes_) {
-    pass.steps = 0;
-    pass.errors.sums() = {};
-  }
-}
-
-void Trainer::Shuffle(Index epoch) {
-  const Random random = Random(recipe_.seed).Fork("order").Fork(epoch);
-  std::iota(origins_.begin(), origins_.end(),
-            series_.shape().Origins(Part::kTrain, recipe_.window).begin);
-  for (Index i = std::ssize(origins_) - 1; i > 0; --i) {
-    std::swap(origins_[i], origins_[random.Below(i + 1, i)]);
-  }
+// A labeller is scored as it will be used. A text is one long sequence, which would leave all but
+// one lane empty, and loses next to nothing by a few fresh starts.
+Trainer::Pass Trainer::MakePass(Part part) const {
+  const bool keeps_whole = part != Part::kTrain && recipe_.model.task == Task::kLabel;
+  return {.batches = {recipe_, data_, part, keeps_whole}};
 }
 
 double Trainer::EpochLoss() {
@@ -51,85 +38,106 @@ double Trainer::EpochLoss() {
   return loss;
 }
 
-std::optional<double> Trainer::TrainEpoch(Index epoch, const Proceed& proceed) {
-  if (epoch != epochs_ + 1) {
-    epochs_ = epoch - 1;
-    steps_ = 0;
-    engine_.SetLoss(0);
-  }
-  Shuffle(epoch);
-  const Index windows = std::ssize(origins_);
-  const Index steps = Steps(Part::kTrain);
-  const bool check_loss = engine_.QueueDepth() == 1;
-  if (steps_ < steps) ForgetPasses();
-  while (steps_ < steps) {
-    if (proceed && !proceed()) return std::nullopt;
-    const Index first = steps_ * recipe_.batch_size;
-    const Index count = std::min(recipe_.batch_size, windows - first);
-    for (Index i = 0; i < count; ++i) batch_[i].origin = origins_[first + i];
-    engine_.Train(std::span(batch_).first(count), (epochs_ * steps) + steps_);
-    samples_.fetch_add(count, std::memory_order_relaxed);
-    if (++steps_ % kStepsPerLossCheck == 0 && check_loss && !std::isfinite(EpochLoss())) break;
-  }
-  return EpochLoss() / known_windows_;
+void Trainer::CountSamples() {
+  const Pass& training = PassOver(Part::kTrain);
+  const Index windows = data_.shape().Windows(Part::kTrain, recipe_.window);
+  const Index visited =
+      training.done() ? windows : std::min(training.steps * recipe_.batch_size, windows);
+  samples_.store((epochs_ * windows) + visited, std::memory_order_relaxed);
 }
 
-std::optional<ForecastErrors> Trainer::Evaluate(Part part, const Proceed& proceed) {
-  const RowRange origins = series_.shape().Origins(part, recipe_.window);
-  const Index horizon = recipe_.model.outputs;
-  Pass& pass = PassOver(part);
-  for (const Index steps = Steps(part); pass.steps < steps;) {
-    if (proceed && !proceed()) return std::nullopt;
-    const Index first = origins.begin + (pass.steps * recipe_.batch_size);
-    const Index count = std::min<Index>(std::ssize(batch_), origins.end - first);
-    for (Index i = 0; i < count; ++i) batch_[i].origin = first + i;
-    engine_.Predict(std::span(batch_).first(count), std::span(forecasts_).first(count * horizon));
-    for (Index i = 0; i < count; ++i) {
-      pass.errors.Add(first + i, std::span(forecasts_).subspan(i * horizon, horizon));
-    }
-    pass.steps += DivideUp(count, recipe_.batch_size);
+std::optional<double> Trainer::TrainEpoch(Index epoch, const Proceed& proceed) {
+  Pass& pass = PassOver(Part::kTrain);
+  if (epoch != epochs_ + 1) {
+    epochs_ = epoch - 1;
+    pass.steps = 0;
+    engine_.SetLoss(0);
   }
-  return pass.errors;
+  pass.batches.Shuffle(epoch);
+  const bool check_loss = engine_.QueueDepth() == 1;
+  if (!pass.done()) {
+    for (const Part part : kScoredParts) {
+      PassOver(part).steps = 0;
+      PassOver(part).sums = {};
+    }
+  }
+  while (!pass.done()) {
+    if (proceed && !proceed()) return std::nullopt;
+    engine_.Train(pass.batches.Write(pass.steps, room_),
+                  (epochs_ * pass.batches.size()) + pass.steps);
+    ++pass.steps;
+    CountSamples();
+    if (pass.steps % kStepsPerLossCheck == 0 && check_loss && !std::isfinite(EpochLoss())) break;
+  }
+  return EpochLoss() / training_targets_;
+}
+
+Batch Trainer::NextBatches(Pass& pass) {
+  Index count = 0;
+  while (!pass.done() && count < std::ssize(room_) && count % recipe_.batch_size == 0) {
+    count += std::ssize(pass.batches.Write(pass.steps++, std::span(room_).subspan(count)));
+  }
+  return std::span(room_).first(count);
+}
+
+std::optional<Metrics> Trainer::Evaluate(Part part, const Proceed& proceed) {
+  const Index each = OutputsPerWindow(recipe_);
+  Pass& pass = PassOver(part);
+  while (!pass.done()) {
+    if (proceed && !proceed()) return std::nullopt;
+    const Batch windows = NextBatches(pass);
+    const std::span<float> outputs = std::span(outputs_).first(windows.size() * each);
+    engine_.Predict(windows, outputs);
+    for (Index i = 0; i < std::ssize(windows); ++i) {
+      data_.Score(windows[i], outputs.subspan(i * each, each), pass.sums);
+    }
+  }
+  return PartMetrics(data_, part, pass.sums);
 }
 
 Position Trainer::Where() {
-  return {.epochs = epochs_,
-          .steps = steps_ + passes_[0].steps + passes_[1].steps,
-          .loss = EpochLoss()};
+  Position position{.epochs = epochs_, .loss = EpochLoss()};
+  for (const Pass& pass : passes_) position.steps += pass.steps;
+  return position;
 }
 
 Checkpoint Trainer::Save() {
   Checkpoint checkpoint{.model = engine_.State(), .position = Where()};
-  for (Pass& pass : passes_) {
-    const auto [squares, magnitudes, count] = pass.errors.sums();
-    checkpoint.errors.insert(checkpoint.errors.end(), {squares, magnitudes, count});
+  for (const Part part : kScoredParts) {
+    const auto [loss, other, count] = PassOver(part).sums;
+    checkpoint.errors.insert(checkpoint.errors.end(), {loss, other, count});
   }
   return checkpoint;
 }
 
 void Trainer::Resume(const Checkpoint& checkpoint) {
   const Position& position = checkpoint.position;
-  const Index most = Steps(Part::kTrain) + Steps(Part::kValidation) + Steps(Part::kTest);
+  Index most = 0;
+  for (const Pass& pass : passes_) most += pass.batches.size();
   if (position.steps > most) {
     throw BadInput("it is at step ", position.steps, " of an epoch of ", most);
   }
-  const bool evaluating = position.steps > Steps(Part::kTrain);
+  const bool evaluating = position.steps > PassOver(Part::kTrain).batches.size();
   if (evaluating && checkpoint.errors.size() != 6) throw BadInput("its errors are incomplete");
+  if (std::ssize(checkpoint.model.carried) != recipe_.carried_floats()) {
+    throw BadInput("its carried state is of another batch");
+  }
 
   engine_.Restore(checkpoint.model);
   engine_.SetLoss(position.loss);
   epochs_ = position.epochs;
-  steps_ = std::min(position.steps, Steps(Part::kTrain));
-  ForgetPasses();
+  Index steps_left = position.steps;
+  for (Pass& pass : passes_) {
+    pass.steps = std::min(steps_left, pass.batches.size());
+    pass.sums = {};
+    steps_left -= pass.steps;
+  }
   if (evaluating) {
     const std::vector<double>& sums = checkpoint.errors;
-    passes_[0].steps = std::min(position.steps - steps_, Steps(Part::kValidation));
-    passes_[0].errors.sums() = {.squares = sums[0], .magnitudes = sums[1], .count = sums[2]};
-    passes_[1].steps = position.steps - steps_ - passes_[0].steps;
-    passes_[1].errors.sums() = {.squares = sums[3], .magnitudes = sums[4], .count = sums[5]};
+    PassOver(Part::kValidation).sums = {.loss = sums[0], .other = sums[1], .count = sums[2]};
+    PassOver(Part::kTest).sums = {.loss = sums[3], .other = sums[4], .count = sums[5]};
   }
-  const Index windows = std::ssize(origins_);
-  samples_ = (epochs_ * windows) + std::min(steps_ * recipe_.batch_size, windows);
+  CountSamples();
 }
 
 }  // namespace trawl

@@ -7,19 +7,21 @@
 #include <vector>
 
 #include "common/dataset/metrics.h"
+#include "worker/training/batches.h"
 #include "worker/training/engine.h"
 
 namespace trawl {
 
-// The epoch loop of the forecast task: the order of the windows, their batches, and the metrics.
-// The series and the engine must outlive it. Training and evaluating do not allocate per batch.
+// The epoch loop of every task: it feeds an engine its batches, adds up the scores, and knows where
+// it is. The data and the engine must outlive it. Training and evaluating do not allocate per
+// batch.
 class Trainer {
  public:
   // Asked before every call of the engine, and may call Where or Save. False stops the call that
   // asked.
   using Proceed = std::function<bool()>;
 
-  Trainer(const Recipe& recipe, const Series& series, Engine& engine);
+  Trainer(Recipe recipe, const TrainingData& data, Engine& engine);
 
   // Visits every training window once, in an order drawn from the seed and `epoch` (from 1), and
   // returns their mean loss. An epoch that was stopped or resumed goes on from there, with the same
@@ -29,7 +31,7 @@ class Trainer {
 
   // Scores every window of the validation or the test part, once for each state of the weights. A
   // pass that was stopped or resumed goes on from there. Nothing if stopped.
-  std::optional<ForecastErrors> Evaluate(Part part, const Proceed& proceed = {});
+  std::optional<Metrics> Evaluate(Part part, const Proceed& proceed = {});
 
   // All but the seconds. An epoch counts as finished only once the next begins, so one that is
   // resumed from its evaluation has no step left but still gives its loss.
@@ -39,32 +41,34 @@ class Trainer {
   // step.
   void Resume(const Checkpoint& checkpoint);
 
-  // Training windows visited so far, those before Resume included. Safe to call from any thread.
+  // Training windows visited so far, as DatasetShape counts them, those before Resume included.
+  // Safe to call from any thread.
   Index samples() const { return samples_.load(std::memory_order_relaxed); }
 
  private:
-  // A pass over the validation or the test part.
   struct Pass {
-    Index steps = 0;
-    ForecastErrors errors;
+    Batches batches;
+    Index steps = 0;  // Done. The engine holds the loss of those that trained.
+    ScoreSums sums;
+
+    bool done() const { return steps >= batches.size(); }
   };
 
-  Index Steps(Part part) const;
-  Pass& PassOver(Part part) { return passes_[part == Part::kTest ? 1 : 0]; }
-  void ForgetPasses();
-  void Shuffle(Index epoch);
+  Pass MakePass(Part part) const;
+  Pass& PassOver(Part part) { return passes_[static_cast<std::size_t>(part)]; }
+  // As many of the pass's next batches as the engine takes at once.
+  Batch NextBatches(Pass& pass);
+  void CountSamples();
   double EpochLoss();
 
-  Recipe recipe_;
-  const Series& series_;
+  const Recipe recipe_;
+  const TrainingData& data_;
   Engine& engine_;
-  std::vector<Index> origins_;
-  double known_windows_;
-  std::vector<Window> batch_;     // Enough to fill the engine's queue.
-  std::vector<float> forecasts_;  // [batch][horizon]
-  Index epochs_ = 0;              // Finished.
-  Index steps_ = 0;               // Of training, in the next. The engine holds their loss.
-  std::array<Pass, 2> passes_;
+  const double training_targets_;
+  std::vector<Window> room_;    // Enough to fill the engine's queue.
+  std::vector<float> outputs_;  // For as many windows.
+  Index epochs_ = 0;            // Finished.
+  std::array<Pass, 3> passes_;  // Of the next epoch, by Part.
   std::atomic<Index> samples_ = 0;
 };
 

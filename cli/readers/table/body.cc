@@ -38,7 +38,7 @@ class Collector {
         remarks_(remarks),
         most_rows_(std::min(Body::kMostRows,
                             Dataset::kMostValues / std::max<Index>(std::ssize(used.values), 1))) {
-    for (const auto& places : {used.values, used.times, {0, layout.key}}) {
+    for (const auto& places : {used.values, used.others, {0, layout.key}}) {
       for (const std::size_t place : places) body_.columns.try_emplace(place);
     }
   }

@@ -13,7 +13,7 @@ namespace trawl::cli {
 // Places in a layout.
 struct UsedColumns {
   std::vector<std::size_t> values;
-  std::vector<std::size_t> times;
+  std::vector<std::size_t> others;
 };
 
 // A table's data rows, in the file's order; at least one.

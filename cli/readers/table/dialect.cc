@@ -9,7 +9,8 @@ namespace {
 
 constexpr auto kDecimals = std::to_array<std::string_view>({"point", "comma"});
 constexpr auto kDates = std::to_array<std::string_view>({"day-first", "month-first", "year-first"});
-constexpr auto kSeparators = std::to_array<std::string_view>({"comma", "semicolon", "tab", "pipe"});
+constexpr auto kSeparatorNames =
+    std::to_array<std::string_view>({"comma", "semicolon", "tab", "pipe"});
 
 constexpr auto kKeys = std::to_array<DialectKey>({
     {.name = "time",
@@ -26,7 +27,7 @@ constexpr auto kKeys = std::to_array<DialectKey>({
      .help = "Settles dates such as 01/02/2024"},
     {.name = "separator",
      .value = &Dialect::separator,
-     .words = kSeparators,
+     .words = kSeparatorNames,
      .help = "What is between the cells"},
     {.name = "encoding",
      .value = &Dialect::encoding,

@@ -19,6 +19,8 @@ struct Dialect {
 
   // Takes from `other` whatever is not said here.
   void FillFrom(const Dialect& other);
+
+  bool operator==(const Dialect&) const = default;
 };
 
 // Each is both a key of a spec's `data` and a flag.

@@ -27,15 +27,6 @@ constexpr std::size_t kSampledRows = 1000;
 constexpr std::size_t kMostHeadings = 100;
 constexpr Index kMostColumns = 20'000;
 
-struct Separator {
-  char mark;
-  std::string_view name;
-};
-
-// The comma loses a tie, since it also turns up inside names and numbers.
-constexpr auto kSeparators =
-    std::to_array<Separator>({{'\t', "tab"}, {';', "semicolon"}, {'|', "pipe"}, {',', "comma"}});
-
 struct Line {
   Index number = 0;
   std::vector<std::string> cells;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,15 @@
 #include "cli/readers/table/dialect.h"
 
 namespace trawl::cli {
+
+struct Separator {
+  char mark;
+  std::string_view name;
+};
+
+// The comma loses a tie, since it also turns up inside names and numbers.
+inline constexpr auto kSeparators =
+    std::to_array<Separator>({{'\t', "tab"}, {';', "semicolon"}, {'|', "pipe"}, {',', "comma"}});
 
 // A column, and what its first rows hold.
 struct ColumnLayout {

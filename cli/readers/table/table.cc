@@ -13,18 +13,11 @@
 #include "cli/readers/table/oddities.h"
 #include "cli/readers/table/text_file.h"
 #include "cli/readers/table/time_column.h"
+#include "cli/readers/table/word_column.h"
 #include "common/base/text.h"
 
 namespace trawl::cli {
 namespace {
-
-std::string ReadHead(TextFile& file) {
-  constexpr std::string_view kByteOrderMark = "\uFEFF";
-  std::string head;
-  file.ReadInto(head);
-  if (head.starts_with(kByteOrderMark)) head.erase(0, kByteOrderMark.size());
-  return head;
-}
 
 std::vector<std::size_t> FindColumns(const Layout& layout, const std::vector<std::string>& wanted,
                                      const Remarks& remarks) {
@@ -51,8 +44,9 @@ std::vector<std::size_t> ColumnsOfNumbers(const Layout& layout,
   return places;
 }
 
-void NoteMissing(const Table::Column& column, bool is_target, const RowOrder& order,
-                 Remarks& remarks) {
+enum class Use : std::uint8_t { kTarget, kForecastFeature, kFeature };
+
+void NoteMissing(const Table::Column& column, Use use, const RowOrder& order, Remarks& remarks) {
   const auto is_missing = [](double value) { return std::isnan(value); };
   const std::vector<double>& values = column.values;
   const Index missing = std::ranges::count_if(values, is_missing);
@@ -61,12 +55,13 @@ void NoteMissing(const Table::Column& column, bool is_target, const RowOrder& or
   if (missing == 0) return;
   const Index leading = std::ranges::find_if_not(values, is_missing) - values.begin();
   std::string fate;
-  if (leading > 0)
-    fate =
-        Concat("; the oldest ", FormatCount(leading, "row"),
-               " cannot be filled from the past, and ", leading == 1 ? "is" : "are", " left out");
+  if (leading > 0) {
+    fate = Concat("; the oldest ", FormatCount(leading, "row"),
+                  " cannot be filled from the past, and ", leading == 1 ? "is" : "are",
+                  use == Use::kFeature ? " given the mean" : " left out");
+  }
   if (missing > leading) {
-    fate += is_target
+    fate += use == Use::kTarget
                 ? "; a gap is filled from the past as an input, and never trained on or scored"
                 : "; a gap is filled from the past";
   }
@@ -82,6 +77,25 @@ TimeColumn AsTheFileHasThem(std::vector<Index> lines) {
   return untimed;
 }
 
+TimeColumn OrderRows(const std::optional<TimeSource>& source, Body& body, const Layout& layout,
+                     const TableRequest& request, Remarks& remarks) {
+  if (!source) return AsTheFileHasThem(std::move(body.lines));
+  TimeColumn time = ReadTimes(*source, body.columns, body.lines, layout, request.dialect, remarks);
+  // Each group has times of its own, so together they repeat and jump about.
+  if (!request.groups.empty()) return time;
+  if (time.disorder_line != 0) {
+    remarks.Note(time.disorder_line, "column ", Quoted(layout.Label(source->columns[0])),
+                 " is out of order, first here, so the rows were sorted");
+  }
+  NoteOddTimes(time, remarks);
+  return time;
+}
+
+Use UseOfNext(const Table& table, const TableRequest& request) {
+  if (!request.forecasts) return Use::kFeature;
+  return table.columns.empty() && !request.columns.empty() ? Use::kTarget : Use::kForecastFeature;
+}
+
 }  // namespace
 
 Table ReadTable(const TableRequest& request) {
@@ -89,21 +103,29 @@ Table ReadTable(const TableRequest& request) {
   const bool surveying = request.columns.empty();
   TextFile file(request.path, dialect.encoding);
   Remarks remarks{.file = file.name()};
-  std::string head = ReadHead(file);
-  const Layout layout = FindLayout(head, dialect, surveying ? "" : request.columns[0], remarks);
+  std::string head;
+  file.ReadInto(head);
+  std::vector<std::string> wanted = request.columns;
+  for (const std::string& name : {request.classes, request.groups}) {
+    if (!name.empty()) wanted.push_back(name);
+  }
+  const Layout layout = FindLayout(head, dialect, wanted.empty() ? "" : wanted[0], remarks);
 
-  std::vector<std::size_t> places = FindColumns(layout, request.columns, remarks);
-  const std::optional<TimeSource> source =
-      FindTimeSource(layout, dialect, surveying ? std::nullopt : std::optional(places[0]), remarks);
+  std::vector<std::size_t> places = FindColumns(layout, wanted, remarks);
+  const std::vector text_places(places.begin() + std::ssize(request.columns), places.end());
+  places.resize(request.columns.size());
+  std::vector<std::size_t> taken = text_places;
+  if (!surveying) taken.push_back(places[0]);
+  const std::optional<TimeSource> source = FindTimeSource(layout, dialect, taken, remarks);
   const std::vector<std::size_t> time_places =
       source ? source->columns : std::vector<std::size_t>();
-  if (surveying) places = ColumnsOfNumbers(layout, time_places);
+  std::vector<std::size_t> others = time_places;
+  others.insert(others.end(), text_places.begin(), text_places.end());
+  if (surveying) places = ColumnsOfNumbers(layout, others);
   Body body =
-      ReadBody(std::move(head), file, layout, {.values = places, .times = time_places}, remarks);
+      ReadBody(std::move(head), file, layout, {.values = places, .others = others}, remarks);
 
-  TimeColumn time = source ? ReadTimes(*source, body.columns, body.lines, layout, dialect, remarks)
-                           : AsTheFileHasThem(std::move(body.lines));
-  NoteOddTimes(time, remarks);
+  TimeColumn time = OrderRows(source, body, layout, request, remarks);
   Table table{.file = remarks.file,
               .rows = std::ssize(time.order.rows),
               .times = std::move(time.times),
@@ -112,13 +134,21 @@ Table ReadTable(const TableRequest& request) {
   for (const ColumnLayout& column : layout.columns) table.header.push_back(column.name);
   for (const std::size_t place : time_places) table.time_columns.push_back(layout.Label(place));
 
+  if (!request.classes.empty()) {
+    const std::size_t place = text_places.front();
+    table.classes = ReadClasses(body.columns.at(place), time.order, layout.columns[place], dialect);
+  }
+  if (!request.groups.empty()) {
+    const std::size_t place = text_places.back();
+    table.groups = ReadGroups(body.columns.at(place), time.order, layout.Label(place), remarks);
+  }
   for (const std::size_t place : places) {
     try {
       const std::string name = layout.Label(place);
       const Cells cells = std::move(body.columns.at(place));
       NumberColumn numbers = ReadNumbers(cells, time.order, name, layout, dialect, remarks);
       Table::Column column{.name = name, .values = std::move(numbers.values)};
-      NoteMissing(column, !surveying && table.columns.empty(), time.order, remarks);
+      NoteMissing(column, UseOfNext(table, request), time.order, remarks);
       NoteOddValues(column.values, time.order.lines, name, remarks);
       table.dialect.FillFrom({.decimal = numbers.decimal});
       table.columns.push_back(std::move(column));

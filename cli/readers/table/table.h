@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -15,6 +17,9 @@ struct TableRequest {
   // of numbers is read, and one that cannot be is left out with a note.
   std::vector<std::string> columns;
   Dialect dialect;
+  std::string classes;  // These two are columns of text, or empty.
+  std::string groups;
+  bool forecasts = true;  // Whether the first of `columns` is a target.
 };
 
 // Some columns of a user's table, oldest row first.
@@ -24,9 +29,17 @@ struct Table {
     std::vector<double> values;  // Finite, or NaN where missing; never all NaN.
   };
 
+  struct Words {
+    // Each once, in the file's order. Tables that are cut from this one share them.
+    std::shared_ptr<const std::vector<std::string>> words;
+    std::vector<std::int32_t> places;  // In `words`, for each row; -1 for a gap.
+  };
+
   std::string file;  // For messages.
   Index rows = 0;
   std::vector<Column> columns;
+  Words classes;
+  Words groups;                           // No row is without one.
   std::vector<std::string> header;        // The name of each column of the file.
   std::vector<std::string> time_columns;  // Those that order the rows.
   std::vector<Index> times;               // As in a Dataset.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "cli/readers/table/dialect.h"
 #include "common/base/text.h"
@@ -56,6 +57,7 @@ struct TextFile::State {
   std::string name;
   Descriptor file;
   Index bytes_read = 0;
+  bool begun = false;
   std::string block;  // Read, and not yet decoded.
   icu::LocalUConverterPointer from;
   icu::LocalUConverterPointer to;
@@ -77,7 +79,7 @@ TextFile::TextFile(const std::filesystem::path& path, const std::string& encodin
   const std::string chosen = encoding.empty() ? DetectEncoding(state.block) : encoding;
   if (chosen.empty()) {
     throw BadInput(state.name, " is not text, or not in an encoding that can be told; save it as ",
-                   "CSV, or use ", Setting("encoding", "NAME"));
+                   "CSV or plain text, or use ", Setting("encoding", "NAME"));
   }
   UErrorCode status = U_ZERO_ERROR;
   state.from.adoptInstead(ucnv_open(chosen.c_str(), &status));
@@ -105,6 +107,7 @@ Index TextFile::CountLineFeeds() const {
 
 bool TextFile::ReadInto(std::string& text) {
   constexpr std::size_t kMostGrowth = 4;
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
   State& state = *state_;
   if (state.block.empty()) return false;
   const bool last = std::ssize(state.block) < kBlockBytes;
@@ -119,8 +122,29 @@ bool TextFile::ReadInto(std::string& text) {
                  /*flush=*/static_cast<UBool>(last), &status);
   if (Failed(status)) throw BadInput("cannot decode ", state.name, ": ", u_errorName(status));
   text.resize(target - text.data());
+  if (!std::exchange(state.begun, true) &&
+      std::string_view(text).substr(size).starts_with(kByteOrderMark)) {
+    text.erase(size, kByteOrderMark.size());
+  }
   state.ReadBlock();
   return true;
+}
+
+std::string ReadPlainText(const std::filesystem::path& path, const std::string& encoding) {
+  TextFile file(path, encoding);
+  std::string text;
+  bool after_return = false;
+  for (std::string block; file.ReadInto(block); block.clear()) {
+    if (block.find('\0') != std::string::npos) {
+      throw BadInput(file.name(), " is not text; save it as UTF-8, or use ",
+                     Setting("encoding", "NAME"));
+    }
+    for (const char c : block) {
+      if (c != '\n' || !after_return) text += c == '\r' ? '\n' : c;
+      after_return = c == '\r';
+    }
+  }
+  return text;
 }
 
 }  // namespace trawl::cli

@@ -26,7 +26,7 @@ class TextFile {
   // Counted without decoding or moving on, so that a limit can be applied at once. 0 for a pipe.
   Index CountLineFeeds() const;
 
-  // Appends the next block. False once there is no more.
+  // Appends the next block, less any byte order mark. False once there is no more.
   bool ReadInto(std::string& text);
 
  private:
@@ -34,5 +34,8 @@ class TextFile {
 
   std::unique_ptr<State> state_;
 };
+
+// All of one, with "\n" for every kind of line break. Throws BadInput if it is not text.
+std::string ReadPlainText(const std::filesystem::path& path, const std::string& encoding);
 
 }  // namespace trawl::cli

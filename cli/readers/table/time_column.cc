@@ -219,8 +219,7 @@ class Reader {
     const auto instant = [&](Index row) { return instants[row]; };
     const auto stray = std::ranges::is_sorted_until(rows, {}, instant);
     if (stray == rows.end()) return;
-    remarks_.Note(lines_[*stray], "column ", Name(),
-                  " is out of order, first here, so the rows were sorted");
+    result_.disorder_line = lines_[*stray];
     std::ranges::stable_sort(rows, {}, instant);
   }
 

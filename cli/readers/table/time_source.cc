@@ -114,7 +114,7 @@ std::optional<TimeSource> FromStamps(const Layout& layout) {
   return constant;
 }
 
-void AddTimeOfDay(const Layout& layout, std::optional<std::size_t> target, TimeSource& source) {
+void AddTimeOfDay(const Layout& layout, std::span<const std::size_t> taken, TimeSource& source) {
   const ColumnLayout& dates = layout.columns[source.columns[0]];
   const auto has_clock = [](const std::string& cell) {
     const std::optional<Stamp> stamp = ParseStamp(cell);
@@ -127,7 +127,7 @@ void AddTimeOfDay(const Layout& layout, std::optional<std::size_t> target, TimeS
   const bool days_repeat = std::ranges::adjacent_find(dates.sample) != dates.sample.end();
   for (std::size_t place = 0; place < layout.columns.size(); ++place) {
     const ColumnLayout& column = layout.columns[place];
-    if (place == source.columns[0] || place == target) continue;
+    if (place == source.columns[0] || std::ranges::count(taken, place) > 0) continue;
     const bool named = IsNamed(column, {"time", "hour", "hr"});
     if ((column.clocks && (named || days_repeat)) || (column.amounts && named && days_repeat)) {
       source.columns.push_back(place);
@@ -157,7 +157,7 @@ std::optional<Index> Unpack(double packed) {
 }
 
 std::optional<TimeSource> FindTimeSource(const Layout& layout, const Dialect& dialect,
-                                         std::optional<std::size_t> target,
+                                         std::span<const std::size_t> taken,
                                          const Remarks& remarks) {
   if (dialect.time == "none") return std::nullopt;
   std::optional<TimeSource> source;
@@ -165,7 +165,8 @@ std::optional<TimeSource> FindTimeSource(const Layout& layout, const Dialect& di
     source = FromStamps(layout);
     if (!source) source = FromParts(layout);
     for (std::size_t place = 0; !source && place < layout.columns.size(); ++place) {
-      if (place != target) source = FromNumbers(layout, place, /*chosen=*/false);
+      if (std::ranges::count(taken, place) == 0)
+        source = FromNumbers(layout, place, /*chosen=*/false);
     }
   } else {
     const std::size_t place = layout.Find(dialect.time, remarks);
@@ -177,7 +178,7 @@ std::optional<TimeSource> FindTimeSource(const Layout& layout, const Dialect& di
           " holds neither dates nor numbers; write its times like 2024-03-31 14:30");
     }
   }
-  if (source) AddTimeOfDay(layout, target, *source);
+  if (source) AddTimeOfDay(layout, taken, *source);
   return source;
 }
 

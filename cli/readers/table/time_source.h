@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "cli/readers/table/cells.h"
@@ -28,9 +29,11 @@ struct TimeSource {
   double milliseconds_per_unit = 1;  // For kEpoch.
 };
 
-// Never the `target` column. Throws BadInput if the dialect names one that holds no times.
+// It picks none of the `taken` columns by itself. Throws BadInput if the dialect names one that
+// holds no times.
 std::optional<TimeSource> FindTimeSource(const Layout& layout, const Dialect& dialect,
-                                         std::optional<std::size_t> target, const Remarks& remarks);
+                                         std::span<const std::size_t> taken,
+                                         const Remarks& remarks);
 
 // The time that such a number stands for.
 std::optional<Index> Unpack(double packed);

@@ -1,1 +1,1 @@
-trawl_test(dataset_test SOURCES dataset_test.cc PRIVATE trawl_dataset)
+trawl_test(dataset_test SOURCES corpus_test.cc dataset_test.cc PRIVATE trawl_dataset)

@@ -5,6 +5,7 @@
 
 #include "common/base/error.h"
 #include "common/dataset/metrics.h"
+#include "common/dataset/series.h"
 
 namespace trawl {
 namespace {
@@ -59,8 +60,8 @@ TEST(Dataset, AGapIsNeitherScaledByNorScored) {
   dataset.values = {8, 12, 12, 12, /**/ 14, 14, 18, /**/ 20, 16, /**/ 99};
   dataset.gaps = {2, 3, 5};
   const Series series(dataset);
-  EXPECT_THAT(series.target_scale(), FieldsAre(10, 2));
-  EXPECT_EQ(series.KnownWindows({.begin = 4, .end = 6}), 1);
+  EXPECT_THAT(series.scales()[0], FieldsAre(10, 2));
+  EXPECT_EQ(series.KnownWindows(Part::kValidation, 1), 1);
   // Rows 4 and 6, forecast as 12 and 14.
   EXPECT_EQ(BaselineMetrics(series).at("val_mae"), (2 + 4) / 2);
 
@@ -69,12 +70,11 @@ TEST(Dataset, AGapIsNeitherScaledByNorScored) {
 }
 
 TEST(Dataset, GivesAWindowToThePartThatHoldsAllItsTargets) {
-  const DatasetShape shape{.horizon = 24,
-                           .split = {.train = 8640, .validation = 2880, .test = 2880}};
-  EXPECT_THAT(shape.Origins(Part::kTrain, 96), FieldsAre(96, 8617));
-  EXPECT_THAT(shape.Origins(Part::kValidation, 96), FieldsAre(8640, 11497));
-  EXPECT_THAT(shape.Origins(Part::kTest, 96), FieldsAre(11520, 14377));
-  EXPECT_EQ(shape.Origins(Part::kTrain, 9000).size(), 0);
+  const Split split{.train = 8640, .validation = 2880, .test = 2880};
+  EXPECT_THAT(split.Origins(Part::kTrain, 96, 24), FieldsAre(96, 8617));
+  EXPECT_THAT(split.Origins(Part::kValidation, 96, 24), FieldsAre(8640, 11497));
+  EXPECT_THAT(split.Origins(Part::kTest, 96, 24), FieldsAre(11520, 14377));
+  EXPECT_EQ(split.Origins(Part::kTrain, 9000, 24).size(), 0);
 }
 
 TEST(Series, IsScaledByTheTrainingRowsAlone) {

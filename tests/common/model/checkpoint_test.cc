@@ -22,7 +22,8 @@ class CheckpointTest : public ::testing::Test {
   WeightsLayout layout{{.layers = {{2}, {3}}}};
   Checkpoint checkpoint{.model = {.weights = InitialWeights(layout, 1),
                                   .first_moment = InitialWeights(layout, 2),
-                                  .second_moment = InitialWeights(layout, 3)},
+                                  .second_moment = InitialWeights(layout, 3),
+                                  .carried = {0.5F, -2}},
                         .position = {.epochs = 4, .steps = 5, .loss = 0.1, .seconds = 7.3}};
 };
 
@@ -30,7 +31,8 @@ TEST_F(CheckpointTest, ReadsBackWithEveryBit) {
   const std::string bytes = EncodeCheckpoint(layout, checkpoint);
   const Checkpoint read = DecodeCheckpoint(layout, bytes);
   const ModelState& model = checkpoint.model;
-  EXPECT_THAT(read.model, FieldsAre(model.weights, model.first_moment, model.second_moment));
+  EXPECT_THAT(read.model,
+              FieldsAre(model.weights, model.first_moment, model.second_moment, model.carried));
   EXPECT_THAT(read.position, FieldsAre(4, 5, 0.1, 7.3));
   EXPECT_THAT(ReadCheckpointPosition(bytes), FieldsAre(4, 5, 0.1, 7.3));
 }

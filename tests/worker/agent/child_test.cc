@@ -102,13 +102,14 @@ class ChildTest : public testing::Test {
   Seconds checkpoint_interval = std::chrono::hours(1);
   Script script;
   std::atomic<int> engines_made = 0;
-  EngineFactory make_engine = [this](v1::Engine, const Recipe& recipe, const Series&, CorePool&) {
+  EngineFactory make_engine = [this](v1::Engine, const Recipe& recipe, const TrainingData&,
+                                     CorePool&) {
     ++engines_made;
     return std::make_unique<ScriptedEngine>(recipe, script);
   };
   CorePool pool{1};
   Delivery delivery;
-  SeriesShelf shelf{[this](const std::string& hash) {
+  DataShelf shelf{[this](const std::string& hash) {
     delivery.set_hash(hash);
     couriers.emplace_back([this, parcel = delivery] { shelf.Receive(parcel); });
   }};
@@ -257,8 +258,8 @@ TEST_F(RunTest, ShowsLifeWhileItWaitsAndThenOnlyIfItAdvances) {
 }
 
 TEST_F(ShelfTest, RunsShareASeriesUntilItIsUnusedAndSuperseded) {
-  std::shared_ptr<const Series> used = shelf.Get("a", {});
-  const std::weak_ptr<const Series> unused = shelf.Get("b", {});
+  std::shared_ptr<const TrainingData> used = shelf.Get("a", {});
+  const std::weak_ptr<const TrainingData> unused = shelf.Get("b", {});
   shelf.Get("c", {});
   EXPECT_TRUE(unused.expired());
   EXPECT_EQ(shelf.Get("a", {}), used);
@@ -266,12 +267,12 @@ TEST_F(ShelfTest, RunsShareASeriesUntilItIsUnusedAndSuperseded) {
 }
 
 TEST_F(ShelfTest, ASeriesIsFreedOnceLongUnused) {
-  const std::weak_ptr<const Series> series = shelf.Get("a", {});
+  const std::weak_ptr<const TrainingData> series = shelf.Get("a", {});
   const Clock::time_point start;
   shelf.Tidy(start);
-  shelf.Tidy(After(start, SeriesShelf::kShelfLife / 2));
+  shelf.Tidy(After(start, DataShelf::kShelfLife / 2));
   EXPECT_FALSE(series.expired());
-  shelf.Tidy(After(start, SeriesShelf::kShelfLife));
+  shelf.Tidy(After(start, DataShelf::kShelfLife));
   EXPECT_TRUE(series.expired());
 }
 
@@ -300,7 +301,7 @@ TEST_F(TimingTest, TimesAPointOnEveryCore) {
 TEST_F(TimingTest, ShortensACostlyWindowButNeverOverrunsMemory) {
   (*job.mutable_point()->mutable_values())["window"] = IntegerValue(100'000);
   Index longest = 0;
-  const EngineFactory spy = [&](v1::Engine kind, const Recipe& recipe, const Series& series,
+  const EngineFactory spy = [&](v1::Engine kind, const Recipe& recipe, const TrainingData& series,
                                 CorePool& cores) {
     longest = std::max(longest, recipe.window);
     return make_engine(kind, recipe, series, cores);

@@ -1,42 +1,13 @@
-// Against LibTorch in double precision: the native engine on every SIMD target, and the LibTorch
-// engine on a simulated card.
+// Forecasters.
 
-#include <gtest/gtest.h>
+#include "tests/worker/engines/agreement.h"
 
-#include <cmath>
-#include <span>
 #include <tuple>
-
-#include "common/model/cost.h"
-#include "common/model/weights.h"
-#include "tests/worker/engines/fixtures.h"
-#include "tests/worker/engines/simulated_card.h"
-#include "worker/engines/libtorch/libtorch_engine.h"
 
 namespace trawl::testing {
 namespace {
 
-constexpr double kTolerance = 1e-4;
-
-void ExpectClose(std::span<const float> actual, std::span<const float> expected,
-                 const std::string& what) {
-  double difference = 0;
-  double norm = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    difference += std::pow(static_cast<double>(actual[i]) - expected[i], 2);
-    norm += std::pow(expected[i], 2);
-  }
-  EXPECT_LE(std::sqrt(difference), kTolerance * std::sqrt(norm)) << what;
-}
-
-// What an engine makes of two full batches and a short last one.
-struct Outcome {
-  std::vector<double> losses;
-  std::vector<std::vector<float>> gradients;
-  std::vector<float> forecasts;
-  std::vector<float> weights;
-};
-
+// Two full batches and a short last one.
 Outcome Exercise(Engine& engine, const Recipe& recipe, bool ragged) {
   Outcome outcome;
   for (Index step = 0; step < 3; ++step) {
@@ -45,45 +16,17 @@ Outcome Exercise(Engine& engine, const Recipe& recipe, bool ragged) {
     outcome.losses.push_back(engine.TakeLoss());
     outcome.gradients.push_back(engine.Gradient());
   }
-  outcome.forecasts.resize(recipe.batch_size * recipe.model.outputs);
-  engine.Predict(SomeWindows(recipe.batch_size, recipe.window, 3, ragged), outcome.forecasts);
+  outcome.outputs.resize(recipe.batch_size * recipe.model.outputs);
+  engine.Predict(SomeWindows(recipe.batch_size, recipe.window, 3, ragged), outcome.outputs);
   outcome.weights = engine.Weights();
   return outcome;
-}
-
-void ExpectSame(const Outcome& actual, const Outcome& expected, const Recipe& recipe) {
-  const WeightsLayout layout(recipe.model);
-  for (std::size_t step = 0; step < expected.losses.size(); ++step) {
-    SCOPED_TRACE("step " + std::to_string(step));
-    EXPECT_NEAR(actual.losses[step], expected.losses[step], kTolerance * expected.losses[step]);
-    for (const TensorSpec& tensor : layout.tensors) {
-      ExpectClose(std::span(actual.gradients[step]).subspan(tensor.offset, tensor.size()),
-                  std::span(expected.gradients[step]).subspan(tensor.offset, tensor.size()),
-                  "gradient of " + tensor.name);
-    }
-  }
-  ExpectClose(actual.forecasts, expected.forecasts, "forecasts");
-  ExpectClose(actual.weights, expected.weights, "weights");
 }
 
 void ExpectAgreement(const Recipe& recipe, bool ragged = false, bool gaps = false) {
   Dataset rows = WaveRows(recipe.model.inputs, recipe.model.outputs);
   for (Index row = 1; gaps && row < rows.rows(); row += 4) rows.gaps.push_back(row);
-  const Series series(rows);
-  const Outcome expected =
-      Exercise(*MakeLibtorchEngine(recipe, series, {.double_precision = true}), recipe, ragged);
-  ASSERT_NE(expected.weights, InitialWeights(WeightsLayout(recipe.model), recipe.seed));
-  CorePool pool(1);
-  for (const std::int64_t target : Targets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    ExpectSame(Exercise(*MakeNativeEngineOn(target, recipe, series, pool), recipe, ragged),
-               expected, recipe);
-  }
-  if (CudnnObstacle(recipe).empty()) {
-    SCOPED_TRACE("on a card");
-    SimulatedCard card;
-    ExpectSame(Exercise(*card.MakeEngine(recipe, series), recipe, ragged), expected, recipe);
-  }
+  ExpectEnginesAgree(recipe, Series(rows),
+                     [&](Engine& engine) { return Exercise(engine, recipe, ragged); });
 }
 
 TEST(Gaps, AreMaskedAlikeByEveryEngine) {

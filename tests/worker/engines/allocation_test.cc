@@ -5,8 +5,10 @@
 
 #include <atomic>
 
+#include "common/dataset/metrics.h"
 #include "common/model/cost.h"
 #include "tests/worker/engines/fixtures.h"
+#include "tests/worker/engines/task_cases.h"
 #include "worker/training/trainer.h"
 
 namespace {
@@ -33,8 +35,24 @@ TEST(NativeEngine, DoesNotAllocateWhileTrainingOrValidating) {
   const Index before = allocations;
   ASSERT_GT(before, at_start);
   trainer.TrainEpoch(1);
-  trainer.Evaluate(Part::kValidation);
-  EXPECT_EQ(allocations, before);
+  const std::optional<Metrics> metrics = trainer.Evaluate(Part::kValidation);
+  const Index after = allocations;
+  // All that is left is the map of metrics.
+  PartMetrics(series, Part::kValidation, {.count = 1});
+  EXPECT_EQ(after - before, allocations - after);
+}
+
+TEST(NativeEngine, DoesNotAllocateInAnyTaskWithClasses) {
+  CorePool pool(2);
+  for (const TaskCase& task : TaskCases()) {
+    if (task.recipe.model.task == Task::kImage) continue;
+    const Examples data = task.Data();
+    const auto engine = MakeNativeEngine(task.recipe, data, pool);
+    Trainer trainer(task.recipe, data, *engine);
+    const Index before = allocations;
+    trainer.TrainEpoch(1);
+    EXPECT_EQ(allocations, before) << task.name;
+  }
 }
 
 TEST(NativeEngine, HoldsNoMoreThanItsEstimateAndNotFarLess) {

@@ -36,7 +36,7 @@ class CardTest : public ::testing::Test {
     std::vector<Metrics> epochs;
     for (Index epoch = 1; epoch <= 3; ++epoch) {
       epochs.push_back({{"train_loss", trainer.TrainEpoch(epoch).value_or(0)}});
-      if (const auto errors = trainer.Evaluate(Part::kValidation)) errors->AddTo(epochs.back());
+      epochs.back().merge(trainer.Evaluate(Part::kValidation).value_or(Metrics()));
     }
     return {epochs, engine.Weights()};
   }

@@ -25,13 +25,16 @@ std::vector<Tensor> Unflatten(const Tensor& buffer, Index mode, Index inputs, In
   return {parts[0].view({gates, inputs}), parts[1].view({gates, units}), parts[2], parts[3]};
 }
 
-Tensor Recur(Index mode, const Tensor& x, const Tensor& h, const MaybeTensor& c,
-             const std::vector<Tensor>& weights) {
+// The outputs, and an LSTM's last cell state.
+std::pair<Tensor, Tensor> Recur(Index mode, const Tensor& x, const Tensor& h, const MaybeTensor& c,
+                                const std::vector<Tensor>& weights) {
   const Tensor cell = c.value_or(Tensor());
   TORCH_CHECK(cell.defined() == (mode == kLstm), "only an LSTM has a cell state");
   TORCH_CHECK(h.is_contiguous() && h.size(1) == x.size(1), "bad initial state");
   const auto call = [&](auto function, const auto& state) {
-    return std::get<0>(function(x, state, weights, true, 1, 0.0, true, false, false));
+    const auto outputs = function(x, state, weights, true, 1, 0.0, true, false, false);
+    return std::pair(std::get<0>(outputs),
+                     std::get<std::tuple_size_v<decltype(outputs)> - 1>(outputs));
   };
   if (mode == kLstm) return call(at::_ops::lstm_input::call, std::vector{h, cell});
   if (mode == kGru) return call(at::_ops::gru_input::call, h);
@@ -51,8 +54,8 @@ std::tuple<Tensor, Tensor, Tensor, Tensor, Tensor> Forward(
   for (Index i = 0; i < stride; ++i) {
     TORCH_CHECK(weights[i].is_set_to(parts[i]), "weight ", i, " is not where cuDNN has it");
   }
-  const Tensor y = Recur(mode, x.detach(), h, c, parts).contiguous();
-  return {y, at::empty_like(h), mode == kLstm ? at::empty_like(h) : at::empty({0}),
+  const auto [y, last] = Recur(mode, x.detach(), h, c, parts);
+  return {y.contiguous(), at::empty_like(h), mode == kLstm ? last : at::empty({0}),
           at::empty({0}, at::kByte), flat};
 }
 
@@ -69,7 +72,7 @@ std::tuple<Tensor, Tensor, Tensor, std::vector<Tensor>> Backward(
   const c10::AutoGradMode gradients(true);
   const Tensor input = x.detach().requires_grad_();
   const Tensor flat = buffer.detach().requires_grad_();
-  const Tensor y = Recur(mode, input, h, c, Unflatten(flat, mode, x.size(2), units));
+  const Tensor y = Recur(mode, input, h, c, Unflatten(flat, mode, x.size(2), units)).first;
   const std::vector<Tensor> d = torch::autograd::grad({y}, {input, flat}, {dy.value_or(Tensor())});
   return {d[0], Tensor(), Tensor(), Unflatten(d[1], mode, x.size(2), units)};
 }

@@ -46,9 +46,9 @@ inline std::vector<Window> SomeWindows(Index count, Index steps, Index seed, boo
 inline std::vector<std::int64_t> Targets() { return hwy::SupportedAndGeneratedTargets(); }
 
 inline std::unique_ptr<Engine> MakeNativeEngineOn(std::int64_t target, const Recipe& recipe,
-                                                  const Series& series, CorePool& pool) {
+                                                  const TrainingData& data, CorePool& pool) {
   hwy::SetSupportedTargetsForTest(target);
-  auto engine = MakeNativeEngine(recipe, series, pool);
+  auto engine = MakeNativeEngine(recipe, data, pool);
   hwy::SetSupportedTargetsForTest(0);
   return engine;
 }

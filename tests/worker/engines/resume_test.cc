@@ -43,7 +43,7 @@ class ResumeTest : public ::testing::TestWithParam<Optimizer> {
         return true;
       }
       outcome.epochs.push_back({{"train_loss", *loss}, {"samples", trainer.samples()}});
-      errors->AddTo(outcome.epochs.back());
+      outcome.epochs.back().merge(Metrics(*errors));
     }
     outcome.weights = engine.Weights();
     return false;

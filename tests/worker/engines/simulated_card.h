@@ -18,9 +18,9 @@ class SimulatedCard final : public libtorch::Device {
   std::unique_ptr<libtorch::Stream> OpenStream() override;
   std::optional<Index> FreeBytes() override { return free_bytes; }
 
-  std::unique_ptr<Engine> MakeEngine(const Recipe& recipe, const Series& series,
+  std::unique_ptr<Engine> MakeEngine(const Recipe& recipe, const TrainingData& data,
                                      bool graphs = true) {
-    return MakeLibtorchEngine(recipe, series, {.device = this, .graphs = {.enabled = graphs}});
+    return MakeLibtorchEngine(recipe, data, {.device = this, .graphs = {.enabled = graphs}});
   }
 
   // Ways to be broken. The hooks may throw.

@@ -1,1 +1,1 @@
-trawl_test(training_test SOURCES training_test.cc PRIVATE trawl_training)
+trawl_test(training_test SOURCES batches_test.cc training_test.cc PRIVATE trawl_training)

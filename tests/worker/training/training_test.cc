@@ -5,6 +5,7 @@
 #include <latch>
 #include <numeric>
 
+#include "common/dataset/metrics.h"
 #include "tests/support/errors.h"
 #include "tests/support/series.h"
 #include "worker/training/core_pool.h"
@@ -109,8 +110,8 @@ TEST_F(TrainerTest, ResumesOnlyAtAStepThatAnEpochHas) {
 
 TEST_F(TrainerTest, ScoresTheSameWindowsAsTheBaseline) {
   Metrics metrics;
-  trainer.Evaluate(Part::kValidation)->AddTo(metrics);
-  trainer.Evaluate(Part::kTest)->AddTo(metrics);
+  for (const Part part : {Part::kValidation, Part::kTest})
+    metrics.merge(trainer.Evaluate(part).value_or(Metrics()));
   EXPECT_EQ(metrics, BaselineMetrics(series));
 }
 
@@ -125,7 +126,7 @@ TEST_F(TrainerTest, FinishesItsEvaluationThoughMovedAfterEveryBatch) {
     EXPECT_EQ(next.TrainEpoch(1), 0.5);
     const Trainer::Proceed once = [first = true]() mutable { return std::exchange(first, false); };
     for (const Part part : {Part::kValidation, Part::kTest}) {
-      if (const auto errors = next.Evaluate(part, once)) errors->AddTo(metrics);
+      metrics.merge(next.Evaluate(part, once).value_or(Metrics()));
     }
     checkpoint = next.Save();
   }

@@ -10,7 +10,7 @@
 namespace trawl::worker {
 
 // Makes an engine of the kind that a job names. Several threads call it at once.
-using EngineFactory =
-    std::function<std::unique_ptr<Engine>(v1::Engine, const Recipe&, const Series&, CorePool&)>;
+using EngineFactory = std::function<std::unique_ptr<Engine>(v1::Engine, const Recipe&,
+                                                            const TrainingData&, CorePool&)>;
 
 }  // namespace trawl::worker

@@ -30,12 +30,12 @@ bool AllFinite(const auto& numbers) {
 
 }  // namespace
 
-ModelRun::Model::Model(const v1::TrainingJob& job, std::shared_ptr<const Series> data,
+ModelRun::Model::Model(const v1::TrainingJob& job, std::shared_ptr<const TrainingData> shared,
                        const Workshop& workshop)
-    : series(std::move(data)),
-      recipe(MakeRecipe(job.point(), series->shape(), job.seed())),
-      engine(workshop.make_engine(job.engine(), recipe, *series, workshop.pool)),
-      trainer(recipe, *series, *engine) {}
+    : data(std::move(shared)),
+      recipe(MakeRecipe(job.point(), data->shape(), job.seed())),
+      engine(workshop.make_engine(job.engine(), recipe, *data, workshop.pool)),
+      trainer(recipe, *data, *engine) {}
 
 Run::Ending ModelRun::Work(const Workshop& workshop) {
   Ending ending;
@@ -59,14 +59,14 @@ Run::Ending ModelRun::Work(const Workshop& workshop) {
 }
 
 bool ModelRun::Train(const Workshop& workshop) {
-  std::shared_ptr<const Series> series = workshop.shelf.Get(job().dataset_hash(), stop());
+  std::shared_ptr<const TrainingData> data = workshop.shelf.Get(job().dataset_hash(), stop());
   std::optional<CheckpointDelivery> checkpoint = AwaitCheckpoint();
   if (stopped()) return false;
   Advance(job().checkpoint().samples());
   const CorePool::Occupancy core(workshop.pool);
   start_ = Clock::now();
   patience_ = PatienceOf(job().point());
-  model_ = std::make_unique<Model>(job(), std::move(series), workshop);
+  model_ = std::make_unique<Model>(job(), std::move(data), workshop);
   Resume(std::exchange(checkpoint, {}), [this](const std::string& bytes) { Restore(bytes); });
   saved_at_ = Clock::now();
   saved_ = model_->trainer.Where();
@@ -170,9 +170,9 @@ std::optional<v1::EpochReport> ModelRun::TrainEpoch(Index epoch, bool ends_trial
 
 bool ModelRun::Evaluate(Part part, Index epoch, const Trainer::Proceed& proceed, Metrics& metrics) {
   timesheet().Begin(Activity::kValidating);
-  const std::optional<ForecastErrors> errors = model_->trainer.Evaluate(part, proceed);
-  if (!errors) return false;
-  errors->AddTo(metrics);
+  std::optional<Metrics> scores = model_->trainer.Evaluate(part, proceed);
+  if (!scores) return false;
+  metrics.merge(*scores);
   for (const auto& [name, value] : metrics) {
     if (!std::isfinite(value)) throw Divergence(name, epoch);
   }

@@ -18,9 +18,10 @@ class ModelRun final : public Run {
 
  private:
   struct Model {
-    Model(const v1::TrainingJob& job, std::shared_ptr<const Series> data, const Workshop& workshop);
+    Model(const v1::TrainingJob& job, std::shared_ptr<const TrainingData> shared,
+          const Workshop& workshop);
 
-    std::shared_ptr<const Series> series;
+    std::shared_ptr<const TrainingData> data;
     Recipe recipe;
     std::unique_ptr<Engine> engine;
     Trainer trainer;

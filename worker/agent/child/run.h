@@ -8,15 +8,15 @@
 #include <string>
 
 #include "trawl/v1/worker.pb.h"
+#include "worker/agent/child/data_shelf.h"
 #include "worker/agent/child/engine_factory.h"
-#include "worker/agent/child/series_shelf.h"
 #include "worker/agent/child/timesheet.h"
 
 namespace trawl::worker {
 
 // What the runs of a process share.
 struct Workshop {
-  SeriesShelf& shelf;
+  DataShelf& shelf;
   CorePool& pool;
   EngineFactory make_engine;
   // How long a run trains between checkpoints.

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "common/model/cost.h"
-#include "worker/agent/child/made_up.h"
 #include "worker/agent/mailbox.h"
+#include "worker/training/made_up.h"
 
 namespace trawl::worker {
 namespace {
@@ -38,10 +38,10 @@ double BatchSeconds(Engine& engine, Batch batch, Index steps_per_reading) {
 Reading Read(const SpeedTrial& trial, Index units, const auto& make_engine) {
   const Recipe recipe{
       .model = {.layers = {{.units = units}}}, .window = trial.window, .batch_size = kBatchSize};
-  const Series series = MadeUpSeries(recipe);
+  const std::unique_ptr<const TrainingData> data = MadeUpData(recipe);
   const std::vector<Window> batch = MadeUpBatch(recipe);
   std::vector<std::unique_ptr<Engine>> engines(trial.engines);
-  for (std::unique_ptr<Engine>& engine : engines) engine = make_engine(recipe, series);
+  for (std::unique_ptr<Engine>& engine : engines) engine = make_engine(recipe, *data);
 
   std::vector<std::future<double>> threads;
   threads.reserve(engines.size());
@@ -62,7 +62,7 @@ Reading Read(const SpeedTrial& trial, Index units, const auto& make_engine) {
 
 v1::Speed MeasureSpeed(
     const SpeedTrial& trial,
-    const std::function<std::unique_ptr<Engine>(const Recipe&, const Series&)>& make_engine) {
+    const std::function<std::unique_ptr<Engine>(const Recipe&, const TrainingData&)>& make_engine) {
   const Reading narrow = Read(trial, kNarrowUnits, make_engine);
   const Reading wide = Read(trial, trial.wide_units, make_engine);
   // The line passes through the wide reading. Noise must not make work free, or a step's time

@@ -19,6 +19,6 @@ struct SpeedTrial {
 // native engine, it takes a few milliseconds.
 v1::Speed MeasureSpeed(
     const SpeedTrial& trial,
-    const std::function<std::unique_ptr<Engine>(const Recipe&, const Series&)>& make_engine);
+    const std::function<std::unique_ptr<Engine>(const Recipe&, const TrainingData&)>& make_engine);
 
 }  // namespace trawl::worker

@@ -35,8 +35,8 @@ void Examine(const GpuModule& module, std::optional<Index> slots, Survey::Card& 
                          .wide_units = 128,
                          .window = 32,
                          .steps_per_reading = 8};
-  *card.mutable_speed() = MeasureSpeed(trial, [&](const Recipe& recipe, const Series& series) {
-    return module.MakeEngine(card.index(), check.graph_problem.empty(), recipe, series);
+  *card.mutable_speed() = MeasureSpeed(trial, [&](const Recipe& recipe, const TrainingData& data) {
+    return module.MakeEngine(card.index(), check.graph_problem.empty(), recipe, data);
   });
 }
 

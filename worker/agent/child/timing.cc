@@ -10,7 +10,7 @@
 #include "common/base/text.h"
 #include "common/model/cost.h"
 #include "common/spec/recipes.h"
-#include "worker/agent/child/made_up.h"
+#include "worker/training/made_up.h"
 
 namespace trawl::worker {
 namespace {
@@ -56,18 +56,18 @@ Recipe Abridged(Recipe recipe) {
   return recipe;
 }
 
-Timing TimeOnThisThread(v1::Engine kind, const Recipe& recipe, const Series& series,
+Timing TimeOnThisThread(v1::Engine kind, const Recipe& recipe, const TrainingData& data,
                         const EngineFactory& make_engine) {
   const std::vector<Window> batch = MadeUpBatch(recipe);
-  std::vector<float> forecasts(recipe.batch_size * recipe.model.outputs);
+  std::vector<float> outputs(recipe.batch_size * OutputsPerWindow(recipe));
   CorePool alone(1);
 
   const Seconds start = ThreadTime();
-  const std::unique_ptr<Engine> engine = make_engine(kind, recipe, series, alone);
+  const std::unique_ptr<Engine> engine = make_engine(kind, recipe, data, alone);
   const Seconds setup = ThreadTime() - start;
   Index step = 0;
   const Seconds train = TimeStep(kTrainTime, [&] { engine->Train(batch, step++); });
-  const Seconds predict = TimeStep(kPredictTime, [&] { engine->Predict(batch, forecasts); });
+  const Seconds predict = TimeStep(kPredictTime, [&] { engine->Predict(batch, outputs); });
 
   const auto windows = static_cast<double>(recipe.batch_size);
   Timing timing;
@@ -88,11 +88,11 @@ Index CopiesThatFit(v1::Engine kind, const Recipe& recipe, const Capacity& capac
 Timing TimeRecipe(v1::Engine kind, const Recipe& whole, const Capacity& capacity,
                   const EngineFactory& make_engine) {
   const Recipe recipe = Abridged(whole);
-  const Series series = MadeUpSeries(recipe);
+  const std::unique_ptr<const TrainingData> data = MadeUpData(recipe);
   std::vector<std::future<Timing>> threads(CopiesThatFit(kind, recipe, capacity));
   for (std::future<Timing>& thread : threads) {
     thread = std::async(std::launch::async,
-                        [&] { return TimeOnThisThread(kind, recipe, series, make_engine); });
+                        [&] { return TimeOnThisThread(kind, recipe, *data, make_engine); });
   }
 
   const double share = 1 / static_cast<double>(threads.size());
@@ -112,9 +112,9 @@ Timing TimeRecipe(v1::Engine kind, const Recipe& whole, const Capacity& capacity
 // An engine's first model pays for loading its library, which no later run does.
 void LoadEngine(v1::Engine kind, const EngineFactory& make_engine) {
   const Recipe smallest{.model = {.layers = {Layer()}}};
-  const Series series = MadeUpSeries(smallest);
+  const std::unique_ptr<const TrainingData> data = MadeUpData(smallest);
   CorePool alone(1);
-  make_engine(kind, smallest, series, alone);
+  make_engine(kind, smallest, *data, alone);
 }
 
 }  // namespace
@@ -126,10 +126,7 @@ v1::TimingReport TimeJob(const v1::TimingJob& job, const Capacity& capacity,
   v1::TimingReport report;
   report.set_id(job.id());
   for (const v1::Point& point : job.points()) {
-    Recipe recipe = MakeRecipe(point, shape, 0);
-    // No batch of a real run holds more windows than there are.
-    const Index windows = std::max<Index>(shape.Origins(Part::kTrain, recipe.window).size(), 1);
-    recipe.batch_size = std::min(recipe.batch_size, windows);
+    const Recipe recipe = MakeRecipe(point, shape, 0);
     *report.add_timings() = TimeRecipe(job.engine(), recipe, capacity, make_engine);
   }
   return report;

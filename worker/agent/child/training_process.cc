@@ -137,7 +137,7 @@ class TrainingProcess {
 
   MessageSocket socket_;
   const Capacity capacity_;
-  SeriesShelf shelf_;
+  DataShelf shelf_;
   CorePool pool_;
   const Workshop workshop_;
 

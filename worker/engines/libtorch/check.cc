@@ -6,22 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "common/base/random.h"
+#include "worker/training/made_up.h"
 
 namespace trawl::libtorch {
 namespace {
-
-constexpr Index kOrigins = 100;
-
-Series MadeUpSeries(const Recipe& recipe) {
-  const Index rows = recipe.window + kOrigins + recipe.model.outputs;
-  Dataset dataset{.columns = std::vector<std::string>(recipe.model.inputs),
-                  .values = std::vector<double>(rows * recipe.model.inputs),
-                  .horizon = recipe.model.outputs,
-                  .split = {.train = rows}};
-  for (Index i = 0; i < std::ssize(dataset.values); ++i) dataset.values[i] = Random(0).Bell(i);
-  return Series(dataset);
-}
 
 struct Outcome {
   std::vector<float> loss;
@@ -31,19 +19,16 @@ struct Outcome {
 };
 
 // Full and short batches take turns, so each graph is replayed after the others have run.
-Outcome Rehearse(const Recipe& recipe, const Series& series, const LibtorchOptions& options) {
+Outcome Rehearse(const Recipe& recipe, const TrainingData& data, const LibtorchOptions& options) {
   constexpr Index kSteps = 12;
   constexpr Index kForecasts = 6;
   const auto batch = [&](Index step) {
-    std::vector<Window> windows(step % 2 == 1 ? recipe.batch_size : DivideUp(recipe.batch_size, 2));
-    for (Index i = 0; i < std::ssize(windows); ++i) {
-      windows[i] = {.origin = recipe.window + Random(step).Below(kOrigins, i),
-                    .steps = recipe.window};
-    }
+    std::vector<Window> windows = MadeUpBatch(recipe, step);
+    if (step % 2 == 0) windows.resize(DivideUp(recipe.batch_size, 2));
     return windows;
   };
 
-  const std::unique_ptr<Engine> engine = MakeLibtorchEngine(recipe, series, options);
+  const std::unique_ptr<Engine> engine = MakeLibtorchEngine(recipe, data, options);
   const std::vector<float> start = engine->Weights();
   for (Index step = 0; step < kSteps; ++step) engine->Train(batch(step), step);
   Outcome outcome{.loss = {static_cast<float>(engine->TakeLoss())},
@@ -52,9 +37,12 @@ Outcome Rehearse(const Recipe& recipe, const Series& series, const LibtorchOptio
   std::ranges::transform(outcome.movement, start, outcome.movement.begin(), std::minus());
   for (Index step = kSteps; step < kSteps + kForecasts; ++step) {
     const std::vector<Window> windows = batch(step);
-    std::vector<float> forecasts(windows.size() * recipe.model.outputs);
+    std::vector<float> forecasts(windows.size() * OutputsPerWindow(recipe));
     engine->Predict(windows, forecasts);
-    outcome.forecasts.insert(outcome.forecasts.end(), forecasts.begin(), forecasts.end());
+    // Of a Guess only the loss, since rounding may tip its choice.
+    const Index stride = recipe.model.task == Task::kForecast ? 1 : Guess::kFloats;
+    for (Index i = 0; i < std::ssize(forecasts); i += stride)
+      outcome.forecasts.push_back(forecasts[i]);
   }
   return outcome;
 }
@@ -91,10 +79,16 @@ std::vector<Case> Cases() {
   everything.model.dense = 6;
   everything.l2 = 0.001;
   everything.clip_norm = 0.5;
+  Recipe language = make(Cell::kLstm, {{18}}, Optimizer::kSgd, 1);
+  language.model.task = Task::kLanguage;
+  language.model.outputs = 30;
+  language.carries_state = true;
+  language.softmax_samples = 8;
   return {{"a bidirectional LSTM", everything},
           {"a wide LSTM", make(Cell::kLstm, {{200}, {130}}, Optimizer::kSgd, 0.1)},
           {"a GRU", make(Cell::kGru, {{7}, {18}}, Optimizer::kRmsprop, 0.003)},
-          {"an RNN", make(Cell::kRnn, {{7, Activation::kRelu}, {18}}, Optimizer::kAdadelta, 1)}};
+          {"an RNN", make(Cell::kRnn, {{7, Activation::kRelu}, {18}}, Optimizer::kAdadelta, 1)},
+          {"a language model", language}};
 }
 
 // Empty if there is none.
@@ -124,9 +118,9 @@ std::string FindGraphProblem(Device& device) try {
 }  // namespace
 
 Difference CompareWithCpu(const Recipe& recipe, const LibtorchOptions& options) {
-  const Series series = MadeUpSeries(recipe);
-  const Outcome actual = Rehearse(recipe, series, options);
-  const Outcome expected = Rehearse(recipe, series, {.double_precision = true});
+  const std::unique_ptr<const TrainingData> data = MadeUpData(recipe);
+  const Outcome actual = Rehearse(recipe, *data, options);
+  const Outcome expected = Rehearse(recipe, *data, {.double_precision = true});
 
   Difference worst;
   const auto compare = [&](const std::string& what, std::span<const float> a,

@@ -12,9 +12,12 @@ void ForEachWeight(const FlatLayout& layout, const auto& visit) {
     const TensorSpec& tensor = layout.common.tensors[id];
     const Index rows = tensor.rows.size();
     const Index columns = tensor.columns.size();
+    const bool transposed = tensor.is_kernel();
     for (Index row = 0; row < rows; ++row) {
       for (Index column = 0; column < columns; ++column) {
-        visit(tensor.offset + (row * columns) + column, layout.offsets[id] + (column * rows) + row);
+        const Index plain = (row * columns) + column;
+        visit(tensor.offset + plain,
+              layout.offsets[id] + (transposed ? (column * rows) + row : plain));
       }
     }
   }
@@ -39,12 +42,15 @@ FlatLayout::FlatLayout(const Architecture& model) : common(model), offsets(commo
       blocks.back().push_back({.offset = start, .size = size - start});
     }
   }
-  for (const AffineTensors& dense : common.head) {
-    for (const TensorId id : {dense.kernel, dense.bias}) {
-      place(id);
-      size = RoundUp(size, kAlignment);
+  for (const std::vector<AffineTensors>& layers : {common.convolutions, common.head}) {
+    for (const AffineTensors& layer : layers) {
+      for (const TensorId id : {layer.kernel, layer.bias}) {
+        place(id);
+        size = RoundUp(size, kAlignment);
+      }
     }
   }
+  if (common.embedding) place(*common.embedding);
 }
 
 std::vector<float> FlatLayout::Pack(std::span<const float> values) const {

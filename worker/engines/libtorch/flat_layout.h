@@ -9,9 +9,10 @@ namespace trawl::libtorch {
 
 // Where the engine keeps a model's weights: as cuDNN reads them, so that no step repacks them.
 //
-// Kernels are transposed, to [outputs][inputs]. Each direction of each layer is one block: kernel,
-// recurrent kernel, bias and second bias. The place of the second bias holds the cell's `extra`
-// tensor. If there is none it stays zero, as does the padding that aligns the blocks.
+// Kernels are transposed, to [outputs][inputs], and an embedding is not. Each direction of each
+// layer is one block: kernel, recurrent kernel, bias and second bias. The place of the second bias
+// holds the cell's `extra` tensor. If there is none it stays zero, as does the padding that aligns
+// the blocks.
 struct FlatLayout {
   struct Block {
     Index offset = 0;

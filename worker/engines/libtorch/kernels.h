@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <variant>
 
-#include "common/dataset/series.h"
+#include "common/dataset/training_data.h"
 #include "worker/training/dropout.h"
 #include "worker/training/optimizer.h"
+#include "worker/training/warp.h"
 
 #ifdef __CUDACC__
 #define TRAWL_HOST_DEVICE __host__ __device__
@@ -63,6 +64,71 @@ struct GatherTargets {
   TRAWL_HOST_DEVICE void operator()(Index /*t*/, Index row, Index column) const {
     targets[(row * extent.columns) + column] =
         series[(windows[row].origin + column) * series_columns] - anchors[row];
+  }
+};
+
+// The label `shift` places after that of each step, or kNoLabel in the padding.
+struct GatherLabels {
+  Extent extent;
+  const std::int32_t* all;
+  const Window* windows;  // [rows]
+  Index shift;
+  Index* labels;  // [steps][rows]
+
+  TRAWL_HOST_DEVICE void operator()(Index t, Index row, Index /*column*/) const {
+    labels[(t * extent.rows) + row] =
+        t < windows[row].steps ? all[windows[row].label + t + shift] : -1;
+  }
+};
+
+// Each output is 1 for yes and 0 for no.
+template <typename Real>
+struct DescribeWindows {
+  Extent extent;
+  const Window* windows;  // [rows]
+  Real* present;          // [steps][rows]: whether it is no padding.
+  Real* continues;        // [rows]
+
+  TRAWL_HOST_DEVICE void operator()(Index t, Index row, Index /*column*/) const {
+    present[(t * extent.rows) + row] = t < windows[row].steps ? 1 : 0;
+    if (t == 0) continues[row] = windows[row].continues ? 1 : 0;
+  }
+};
+
+// Warps and scales images as it reads their bytes. It interpolates, and repeats the edges.
+template <typename Real>
+struct GatherImages {
+  static constexpr Index kChannels = 3;
+
+  Extent extent;               // [images][side][side]
+  const std::uint8_t* pixels;  // [all images][side][side][channels]
+  const Window* windows;       // [images]
+  const Warp* warps;           // [images]
+  const Real* scales;          // [channels][mean, 1 / deviation]
+  Real* inputs;                // [images][side][side][channels]
+
+  TRAWL_HOST_DEVICE void operator()(Index image, Index y, Index x) const {
+    const Index side = extent.rows;
+    const auto last = Real(side - 1);
+    const auto within = [last](Real place) { return std::fmin(std::fmax(place, Real(0)), last); };
+    const Real across = Real(x) - (last / 2);
+    const Real down = Real(y) - (last / 2);
+    const Real from_x = within((warps[image].xx * across) + (warps[image].xy * down) + (last / 2));
+    const Real from_y = within((warps[image].yy * down) + (last / 2));
+    const auto left = Index(from_x);
+    const auto top = Index(from_y);
+    const Index right = left + 1 < side ? kChannels : 0;
+    const Index below = top + 1 < side ? side * kChannels : 0;
+    const auto blend = [](Real a, Real b, Real share) { return a + ((b - a) * share); };
+
+    const std::uint8_t* from =
+        pixels + ((((((windows[image].origin - 1) * side) + top) * side) + left) * kChannels);
+    Real* to = inputs + (((((image * side) + y) * side) + x) * kChannels);
+    for (Index c = 0; c < kChannels; ++c, ++from) {
+      const Real upper = blend(from[0], from[right], from_x - Real(left));
+      const Real lower = blend(from[below], from[below + right], from_x - Real(left));
+      to[c] = (blend(upper, lower, from_y - Real(top)) - scales[2 * c]) * scales[(2 * c) + 1];
+    }
   }
 };
 
@@ -124,7 +190,8 @@ struct UpdateWeights {
 };
 
 template <typename... Reals>
-using KernelOf = std::variant<GatherInputs<Reals>..., GatherTargets<Reals>..., DrawMask<Reals>...,
+using KernelOf = std::variant<GatherInputs<Reals>..., GatherTargets<Reals>..., GatherLabels,
+                              DescribeWindows<Reals>..., GatherImages<Reals>..., DrawMask<Reals>...,
                               UpdateWeights<Reals>...>;
 using Kernel = KernelOf<float, double>;
 

@@ -14,17 +14,17 @@ using Array = Model::Array;
 
 class LibtorchEngine final : public Engine {
  public:
-  LibtorchEngine(Recipe recipe, const Series& series, const LibtorchOptions& options)
+  LibtorchEngine(Recipe recipe, const TrainingData& data, const LibtorchOptions& options)
       : recipe_(std::move(recipe)),
         layout_(recipe_.model),
         device_(*options.device),
         stream_(device_.OpenStream()),
-        model_(NewModel(series, options.double_precision)),
+        model_(NewModel(data, options.double_precision)),
         queue_(recipe_, device_, *stream_, *model_, options.graphs) {
     Write(Array::kWeights, InitialWeights(layout_.common, recipe_.seed));
   }
 
-  // Steps that are still queued read the series, whose memory another stream may be given next.
+  // Steps that are still queued read the data, whose memory another stream may be given next.
   ~LibtorchEngine() override {
     try {
       stream_->Drain();
@@ -38,8 +38,8 @@ class LibtorchEngine final : public Engine {
     Guarded(device_, [&] { queue_.Train(batch, step); });
   }
 
-  void Predict(Batch batch, std::span<float> forecasts) override {
-    Guarded(device_, [&] { queue_.Predict(batch, forecasts); });
+  void Predict(Batch batch, std::span<float> outputs) override {
+    Guarded(device_, [&] { queue_.Predict(batch, outputs); });
   }
 
   double TakeLoss() override {
@@ -59,23 +59,25 @@ class LibtorchEngine final : public Engine {
   std::vector<float> Gradient() const override { return Read(Array::kGradient); }
 
   ModelState State() const override {
-    return {.weights = Read(Array::kWeights),
-            .first_moment = Read(Array::kFirstMoment),
-            .second_moment = Read(Array::kSecondMoment)};
+    ModelState state{.weights = Read(Array::kWeights),
+                     .first_moment = Read(Array::kFirstMoment),
+                     .second_moment = Read(Array::kSecondMoment)};
+    if (recipe_.carries_state) WhenIdle([&] { state.carried = model_->Read(Array::kCarried); });
+    return state;
   }
 
   void Restore(const ModelState& state) override {
     Write(Array::kWeights, state.weights);
     Write(Array::kFirstMoment, state.first_moment);
     Write(Array::kSecondMoment, state.second_moment);
+    if (!state.carried.empty()) WhenIdle([&] { model_->Write(Array::kCarried, state.carried); });
   }
 
  private:
-  std::unique_ptr<Model> NewModel(const Series& series, bool double_precision) const {
+  std::unique_ptr<Model> NewModel(const TrainingData& data, bool double_precision) const {
     std::unique_ptr<Model> model;
-    stream_->Run([&] {
-      model = MakeModel({recipe_, layout_, series, device_, *stream_}, double_precision);
-    });
+    stream_->Run(
+        [&] { model = MakeModel({recipe_, layout_, data, device_, *stream_}, double_precision); });
     return model;
   }
 
@@ -111,13 +113,13 @@ class LibtorchEngine final : public Engine {
 
 namespace trawl {
 
-std::unique_ptr<Engine> MakeLibtorchEngine(const Recipe& recipe, const Series& series,
+std::unique_ptr<Engine> MakeLibtorchEngine(const Recipe& recipe, const TrainingData& data,
                                            const LibtorchOptions& options) {
   if (options.device->is_card() && !CudnnObstacle(recipe).empty()) {
     throw BadInput("a GPU cannot train this model: ", CudnnObstacle(recipe));
   }
   return libtorch::Guarded(*options.device, [&] {
-    return std::make_unique<libtorch::LibtorchEngine>(recipe, series, options);
+    return std::make_unique<libtorch::LibtorchEngine>(recipe, data, options);
   });
 }
 

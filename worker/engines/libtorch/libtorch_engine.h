@@ -17,7 +17,7 @@ struct LibtorchOptions {
 
 // The same models on LibTorch's operators and autograd: on one thread of the CPU, or on one stream
 // of a card, for which GpuModule::MakeEngine has the terms.
-std::unique_ptr<Engine> MakeLibtorchEngine(const Recipe& recipe, const Series& series,
+std::unique_ptr<Engine> MakeLibtorchEngine(const Recipe& recipe, const TrainingData& data,
                                            const LibtorchOptions& options = {});
 
 }  // namespace trawl

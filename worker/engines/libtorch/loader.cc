@@ -18,9 +18,9 @@ auto* LoadEntryPoint() {
 
 }  // namespace
 
-std::unique_ptr<Engine> LoadLibtorchEngine(const Recipe& recipe, const Series& series) {
+std::unique_ptr<Engine> LoadLibtorchEngine(const Recipe& recipe, const TrainingData& data) {
   static auto* const new_engine = LoadEntryPoint();
-  return std::unique_ptr<Engine>(new_engine(recipe, series));
+  return std::unique_ptr<Engine>(new_engine(recipe, data));
 }
 
 }  // namespace trawl

@@ -6,94 +6,20 @@
 #include <c10/core/GradMode.h>
 #include <torch/csrc/autograd/autograd.h>
 
+#include <algorithm>
 #include <array>
-#include <map>
-#include <mutex>
 #include <utility>
 
+#include "worker/engines/libtorch/cross_entropy.h"
+#include "worker/engines/libtorch/device_data.h"
+#include "worker/engines/libtorch/recurrence.h"
+#include "worker/training/candidates.h"
+#include "worker/training/engine.h"
 #include "worker/training/flush_denormals.h"
 
-// The engine's only file with ATen in it, because each takes half a minute to compile.
+// The engine's only source file with ATen in it, because each takes half a minute to compile.
 namespace trawl::libtorch {
 namespace {
-
-using at::Tensor;
-
-// One direction of one layer. Sequences are [steps][rows][units], padded at the end.
-struct Recurrence {
-  // `zeros` is [1][rows][units].
-  Tensor Run(const Tensor& x, const Tensor& zeros) const {
-    if (cudnn) return RunOnCudnn(x, zeros);
-    if (cell == Cell::kPeepholeLstm || (cell != Cell::kRnn && !tanh())) {
-      return RunStepByStep(x, zeros[0]);
-    }
-    const auto call = [&](auto function, const auto& state) {
-      return std::get<0>(function(x, state, {kernel, recurrent, bias, extra}, /*has_biases=*/true,
-                                  /*num_layers=*/1, /*dropout=*/0.0,
-                                  /*train=*/c10::GradMode::is_enabled(),
-                                  /*bidirectional=*/false, /*batch_first=*/false));
-    };
-    if (cell == Cell::kLstm) return call(at::_ops::lstm_input::call, std::vector{zeros, zeros});
-    if (cell == Cell::kGru) return call(at::_ops::gru_input::call, zeros);
-    return call(tanh() ? at::_ops::rnn_tanh_input::call : at::_ops::rnn_relu_input::call, zeros);
-  }
-
-  // The operator beneath at::lstm and its kin. They would take one mutex for the whole card, and
-  // repack every block but the one that starts the storage.
-  Tensor RunOnCudnn(const Tensor& x, const Tensor& zeros) const {
-    enum Mode : std::uint8_t { kRelu, kTanh, kLstm, kGru };  // cudnnRNNMode_t
-    Mode mode = tanh() ? kTanh : kRelu;
-    if (cell != Cell::kRnn) mode = cell == Cell::kGru ? kGru : kLstm;
-    return std::get<0>(at::_cudnn_rnn(
-        x, {kernel, recurrent, bias, extra}, /*weight_stride0=*/4, block, /*hx=*/zeros,
-        /*cx=*/mode == kLstm ? zeros : Tensor(), mode, layer.units, /*proj_size=*/0,
-        /*num_layers=*/1, /*batch_first=*/false, /*dropout=*/0.0,
-        /*train=*/c10::GradMode::is_enabled(), /*bidirectional=*/false, /*batch_sizes=*/{},
-        /*dropout_state=*/Tensor()));
-  }
-
-  Tensor RunStepByStep(const Tensor& x, const Tensor& zeros) const {
-    Tensor h = zeros;
-    Tensor c = zeros;
-    std::vector<Tensor> outputs;
-    for (const Tensor& gates : at::linear(x, kernel, bias).unbind()) {
-      h = cell == Cell::kGru ? GruStep(gates, h) : LstmStep(gates, h, c);
-      outputs.push_back(h);
-    }
-    return at::stack(outputs);
-  }
-
-  Tensor GruStep(const Tensor& gates, const Tensor& h) const {
-    const std::vector<Tensor> from_x = gates.chunk(3, 1);
-    const std::vector<Tensor> from_h = at::linear(h, recurrent, extra).chunk(3, 1);
-    const Tensor r = (from_x[0] + from_h[0]).sigmoid();
-    const Tensor z = (from_x[1] + from_h[1]).sigmoid();
-    const Tensor n = Activate(from_x[2] + (r * from_h[2]));
-    return (z * h) + ((1 - z) * n);
-  }
-
-  Tensor LstmStep(const Tensor& gates, const Tensor& h, Tensor& c) const {
-    const std::vector<Tensor> z = at::addmm(gates, h, recurrent.t()).chunk(4, 1);
-    const auto gate = [&](const Tensor& input, Index peephole) {
-      if (cell != Cell::kPeepholeLstm) return input.sigmoid();
-      return (input + (c * extra.narrow(0, peephole * layer.units, layer.units))).sigmoid();
-    };
-    c = (gate(z[1], 1) * c) + (gate(z[0], 0) * Activate(z[2]));
-    return gate(z[3], 2) * Activate(c);
-  }
-
-  bool tanh() const { return layer.activation == Activation::kTanh; }
-  Tensor Activate(const Tensor& x) const { return tanh() ? x.tanh() : x.relu(); }
-
-  Cell cell;
-  Layer layer;
-  bool cudnn;
-  Tensor block;  // Of the FlatLayout. The rest are views of it.
-  Tensor kernel;
-  Tensor recurrent;
-  Tensor bias;
-  Tensor extra;  // Or else a second bias of zeros, which needs no gradient and so never trains.
-};
 
 // Takes step `times[t][row]` of each sequence of x.
 Tensor AtTimes(const Tensor& x, const Tensor& times) {
@@ -102,32 +28,6 @@ Tensor AtTimes(const Tensor& x, const Tensor& times) {
 
 Extent ExtentOf(const Tensor& x) {
   return {.steps = x.size(0), .rows = x.size(1), .columns = x.size(2)};
-}
-
-// A card has one copy of each array of a series, which lasts as long as any model holds it.
-std::shared_ptr<const Tensor> OnDevice(const std::vector<float>& values, const ModelParts& parts,
-                                       at::TensorOptions options) {
-  if (values.empty()) return nullptr;
-  if (!parts.device.is_card()) {
-    // In float32 this is a view, which is only read.
-    const Tensor view = at::from_blob(const_cast<float*>(values.data()), {std::ssize(values)});
-    return std::make_shared<Tensor>(view.to(options));
-  }
-  TORCH_CHECK(options.dtype() == at::kFloat, "a card trains in float32 only");
-
-  static std::mutex mutex;
-  static std::map<std::pair<const Device*, const float*>, std::weak_ptr<const Tensor>> copies;
-  const std::scoped_lock lock(mutex);
-  std::erase_if(copies, [](const auto& entry) { return entry.second.expired(); });
-  std::weak_ptr<const Tensor>& shared = copies[{&parts.device, values.data()}];
-  std::shared_ptr<const Tensor> copy = shared.lock();
-  if (copy == nullptr) {
-    copy = std::make_shared<Tensor>(at::empty({std::ssize(values)}, options));
-    parts.stream.Copy(copy->data_ptr(), values.data(), static_cast<Index>(copy->nbytes()));
-    parts.stream.Drain();  // Other streams will read it.
-    shared = copy;
-  }
-  return copy;
 }
 
 template <typename Real>
@@ -139,14 +39,16 @@ class ModelOf final : public Model {
         stream_(parts.stream),
         dropout_(recipe_),
         options_(at::device(at::Device(parts.device.name())).dtype<Real>()),
-        series_(OnDevice(parts.series.values(), parts, options_)),
-        known_(OnDevice(parts.series.known_rows(), parts, options_)),
+        data_(parts, options_),
         ticket_block_(at::empty({Ticket::Bytes(recipe_)}, options_.dtype(at::kByte))),
         ticket_(recipe_, ticket_block_.data_ptr()),
-        forecasts_(
-            at::empty({recipe_.batch_size, recipe_.model.outputs}, options_.dtype(at::kFloat))),
+        outputs_(
+            at::zeros({recipe_.batch_size, OutputsPerWindow(recipe_)}, options_.dtype(at::kFloat))),
         loss_(at::zeros({}, options_.dtype(at::kDouble))) {
-    for (Tensor& array : arrays_) array = at::zeros({layout_.size}, options_);
+    for (Tensor& array : arrays_) {
+      array = at::zeros({&array == &arrays_.back() ? recipe_.carried_floats() : layout_.size},
+                        options_);
+    }
     if (recipe_.l2 > 0) l2_slope_ = at::zeros({layout_.size}, options_);
     for (TensorId id = 0; id < layout_.offsets.size(); ++id) {
       leaves_.push_back(View(array(Array::kWeights), id).detach().requires_grad_());
@@ -156,7 +58,7 @@ class ModelOf final : public Model {
       }
     }
     Index widest = 0;
-    for (Index l = 0; l < std::ssize(recipe_.model.layers); ++l) {
+    for (Index l = 0; l < std::ssize(layout_.blocks); ++l) {
       widest = std::max(widest, recipe_.model.layers[l].units);
       layers_.emplace_back();
       for (Index d = 0; d < recipe_.model.directions(); ++d) {
@@ -164,22 +66,26 @@ class ModelOf final : public Model {
       }
     }
     zeros_ = at::zeros({recipe_.batch_size * widest}, options_);
+    corrections_ = at::tensor(Candidates(recipe_).corrections()).to(options_);
+    std::vector<double> scales;
+    for (const Scale& scale : parts.data.scales())
+      scales.insert(scales.end(), {scale.mean, 1 / scale.divisor()});
+    scales_ = at::tensor(scales).to(options_);
   }
 
   void* ticket() const override { return ticket_.rate; }
-  const float* forecasts() const override { return forecasts_.const_data_ptr<float>(); }
+  const float* outputs() const override { return outputs_.const_data_ptr<float>(); }
 
   void Step(const StepShape& shape) override {
     const FlushDenormals flush;
     const c10::AutoGradMode gradients(shape.training);
     const Inputs inputs = Gather(shape);
-    const Tensor outputs = Forward(inputs, shape.training);
-    if (shape.training) {
-      Backward(outputs, inputs.anchors);
-      Update();
+    const Tensor features =
+        layout_.blocks.empty() ? Convolve(inputs.x, shape.training) : Recur(inputs, shape.training);
+    if (recipe_.model.task == Task::kForecast) {
+      Forecast(Hidden(features.squeeze(0)), inputs.anchors, shape);
     } else {
-      Tensor forecasts = forecasts_.narrow(0, 0, shape.rows);
-      at::add_out(forecasts, outputs, inputs.anchors);
+      Classify(Hidden(features.flatten(0, 1)), inputs.present, shape);
     }
   }
 
@@ -187,8 +93,8 @@ class ModelOf final : public Model {
   void SetLoss(double sum) override { loss_.fill_(sum); }
 
   std::vector<float> Read(Array which) const override {
-    std::vector<float> values(layout_.size);
-    at::from_blob(values.data(), {layout_.size}).copy_(array(which));
+    std::vector<float> values(array(which).numel());
+    at::from_blob(values.data(), array(which).sizes()).copy_(array(which));
     return values;
   }
 
@@ -197,11 +103,13 @@ class ModelOf final : public Model {
   }
 
  private:
-  // The outputs of GatherInputs.
+  // What kernels.h gathers. Those that the task has no use for are undefined.
   struct Inputs {
     Tensor x;
     Tensor mirror;
-    Tensor anchors;  // [rows][1]
+    Tensor anchors;    // [rows][1]
+    Tensor present;    // [steps][rows][1]
+    Tensor continues;  // [1][rows][1]
   };
 
   static Real* Data(const Tensor& tensor) { return tensor.data_ptr<Real>(); }
@@ -210,6 +118,7 @@ class ModelOf final : public Model {
   Tensor View(const Tensor& flat, TensorId id) const {
     const TensorSpec& tensor = layout_.common.tensors[id];
     const Tensor values = flat.narrow(0, layout_.offsets[id], tensor.size());
+    if (id == layout_.common.embedding) return values.view({tensor.rows.size(), -1});
     return tensor.is_kernel() ? values.view({-1, tensor.rows.size()}) : values;
   }
 
@@ -230,43 +139,126 @@ class ModelOf final : public Model {
   }
 
   Inputs Gather(const StepShape& shape) const {
-    Inputs inputs{.x = at::empty({shape.steps, shape.rows, recipe_.model.inputs}, options_),
-                  .mirror = at::empty({shape.steps, shape.rows}, options_.dtype(at::kLong)),
-                  .anchors = at::empty({shape.rows, 1}, options_)};
-    stream_.Launch(GatherInputs<Real>{.extent = ExtentOf(inputs.x),
-                                      .series = Data(*series_),
-                                      .windows = ticket_.windows,
-                                      .anchored = recipe_.model.anchor == Anchor::kLast,
-                                      .inputs = Data(inputs.x),
-                                      .mirror = static_cast<Index*>(inputs.mirror.data_ptr()),
-                                      .anchors = Data(inputs.anchors)});
+    const Architecture& model = recipe_.model;
+    Inputs inputs;
+    if (model.task != Task::kForecast) {
+      inputs.present = at::empty({shape.steps, shape.rows, 1}, options_);
+      inputs.continues = at::empty({1, shape.rows, 1}, options_);
+      stream_.Launch(DescribeWindows<Real>{.extent = ExtentOf(inputs.present),
+                                           .windows = ticket_.windows,
+                                           .present = Data(inputs.present),
+                                           .continues = Data(inputs.continues)});
+    }
+    if (model.task == Task::kImage) {
+      inputs.x = Images(shape.rows);
+    } else if (const std::optional<TensorId> embedding = layout_.common.embedding) {
+      const Tensor tokens = Labels(shape.steps, shape.rows, -1).clamp_min(0);
+      inputs.x = leaves_[*embedding].index_select(0, tokens).view({shape.steps, shape.rows, -1});
+    } else {
+      GatherValues(shape, inputs);
+    }
     return inputs;
   }
 
-  // Returns [rows][outputs], less the anchors.
-  Tensor Forward(const Inputs& inputs, bool training) const {
-    const Tensor last = inputs.mirror.narrow(0, 0, 1);
-    const Index rows = last.size(1);
+  void GatherValues(const StepShape& shape, Inputs& inputs) const {
+    const Architecture& model = recipe_.model;
+    inputs.x = at::empty({shape.steps, shape.rows, model.inputs}, options_);
+    inputs.mirror = at::empty({shape.steps, shape.rows}, options_.dtype(at::kLong));
+    inputs.anchors = at::empty({shape.rows, 1}, options_);
+    stream_.Launch(GatherInputs<Real>{
+        .extent = ExtentOf(inputs.x),
+        .series = Data(*data_.values),
+        .windows = ticket_.windows,
+        .anchored = model.task == Task::kForecast && model.anchor == Anchor::kLast,
+        .inputs = Data(inputs.x),
+        .mirror = static_cast<Index*>(inputs.mirror.data_ptr()),
+        .anchors = Data(inputs.anchors)});
+  }
+
+  // [steps · rows]
+  Tensor Labels(Index steps, Index rows, Index shift) const {
+    Tensor labels = at::empty({steps * rows}, options_.dtype(at::kLong));
+    stream_.Launch(GatherLabels{.extent = {.steps = steps, .rows = rows},
+                                .all = static_cast<std::int32_t*>(data_.labels->data_ptr()),
+                                .windows = ticket_.windows,
+                                .shift = shift,
+                                .labels = static_cast<Index*>(labels.data_ptr())});
+    return labels;
+  }
+
+  // [rows][channels][side][side], but with the channels last in memory, where pooling is faster.
+  Tensor Images(Index rows) const {
+    const Architecture& model = recipe_.model;
+    const Tensor images = at::empty({rows, model.side, model.side, model.inputs}, options_);
+    stream_.Launch(
+        GatherImages<Real>{.extent = ExtentOf(images),
+                           .pixels = static_cast<std::uint8_t*>(data_.pixels->data_ptr()),
+                           .windows = ticket_.windows,
+                           .warps = ticket_.warps,
+                           .scales = Data(scales_),
+                           .inputs = Data(images)});
+    return images.permute({0, 3, 1, 2});
+  }
+
+  // This and the next return [targets in a window][rows][features].
+  Tensor Convolve(Tensor x, bool training) const {
+    const Index side = recipe_.model.kernel;
+    for (const AffineTensors& layer : layout_.common.convolutions) {
+      const Tensor filters = leaves_[layer.kernel].view({-1, x.size(1), side, side});
+      x = at::max_pool2d(at::conv2d(x, filters, leaves_[layer.bias], /*stride=*/1, "same"), 2)
+              .relu();
+    }
+    x = x.flatten(1).unsqueeze(0);
+    return training && dropout_.enabled() ? x * Mask(x, std::ssize(recipe_.model.layers) - 1) : x;
+  }
+
+  Tensor Recur(const Inputs& inputs, bool training) const {
+    const Architecture& model = recipe_.model;
     Tensor x = inputs.x;
     for (Index l = 0; l < std::ssize(layers_); ++l) {
-      const Index units = recipe_.model.layers[l].units;
-      const Tensor zeros = zeros_.narrow(0, 0, rows * units).view({1, rows, units});
       const auto run = [&](Index direction, const Tensor& input) {
-        const Tensor h = layers_[l][direction].Run(input, zeros);
-        if (l + 1 == std::ssize(layers_)) return AtTimes(h, last);
+        const Tensor h = RunLayer(l, direction, input, inputs.continues);
+        if (l + 1 == std::ssize(layers_) && model.reads_last_step())
+          return AtTimes(h, inputs.mirror.narrow(0, 0, 1));
         return direction == 0 ? h : AtTimes(h, inputs.mirror);
       };
-      x = recipe_.model.bidirectional ? at::cat({run(0, x), run(1, AtTimes(x, inputs.mirror))}, 2)
-                                      : run(0, x);
+      x = model.bidirectional ? at::cat({run(0, x), run(1, AtTimes(x, inputs.mirror))}, 2)
+                              : run(0, x);
       if (training && dropout_.enabled()) x = x * Mask(x, l);
     }
+    if (model.pooling != Pooling::kMean) return x;
+    return (x * inputs.present).sum(0, /*keepdim=*/true) / inputs.present.sum(0, /*keepdim=*/true);
+  }
 
-    x = x.squeeze(0);
-    for (const AffineTensors& dense : layout_.common.head) {
-      x = at::linear(x, leaves_[dense.kernel], leaves_[dense.bias]);
-      if (&dense != &layout_.common.head.back()) x = x.relu();
-    }
-    return x;
+  // A padded piece leaves a wrong state, but it ends its sequence, so none continues from it.
+  Tensor RunLayer(Index layer, Index direction, const Tensor& x, const Tensor& continues) const {
+    const Recurrence& recurrence = layers_[layer][direction];
+    const Index rows = x.size(1);
+    const Index units = recurrence.layer.units;
+    const Tensor zeros = zeros_.narrow(0, 0, rows * units).view({1, rows, units});
+    State state{.h = zeros, .c = zeros};
+    if (!recipe_.carries_state) return recurrence.Run(x, state);
+
+    Index offset = 0;
+    for (Index l = 0; l < layer; ++l) offset += 2 * recipe_.model.layers[l].units;
+    const Tensor places =
+        array(Array::kCarried).view({1, recipe_.batch_size, -1}).narrow(1, 0, rows);
+    const State kept{.h = places.narrow(2, offset, units),
+                     .c = places.narrow(2, offset + units, units)};
+    const Tensor fresh = continues == 0;
+    state = {.h = kept.h.masked_fill(fresh, 0).contiguous(),
+             .c = kept.c.masked_fill(fresh, 0).contiguous()};
+    Tensor h = recurrence.Run(x, state);
+    kept.h.copy_(h.detach().narrow(0, -1, 1));
+    kept.c.copy_(state.c.detach());
+    return h;
+  }
+
+  Tensor Linear(const Tensor& x, const AffineTensors& layer) const {
+    return at::linear(x, leaves_[layer.kernel], leaves_[layer.bias]);
+  }
+  Tensor Hidden(const Tensor& x) const {
+    return recipe_.model.dense > 0 ? Linear(x, layout_.common.head.front()).relu() : x;
   }
 
   Tensor Mask(const Tensor& x, Index layer) const {
@@ -278,8 +270,14 @@ class ModelOf final : public Model {
     return mask;
   }
 
-  void Backward(const Tensor& outputs, const Tensor& anchors) {
-    const Index rows = outputs.size(0);
+  void Forecast(const Tensor& x, const Tensor& anchors, const StepShape& shape) {
+    const Index rows = shape.rows;
+    const Tensor outputs = Linear(x, layout_.common.head.back());
+    if (!shape.training) {
+      Tensor forecasts = outputs_.narrow(0, 0, rows);
+      at::add_out(forecasts, outputs, anchors);
+      return;
+    }
     const auto ahead = [&](const Tensor& source, Index columns, const Tensor& less) {
       Tensor values = at::empty(outputs.sizes(), options_);
       stream_.Launch(GatherTargets<Real>{.extent = {.rows = rows, .columns = outputs.size(1)},
@@ -290,20 +288,47 @@ class ModelOf final : public Model {
                                          .targets = Data(values)});
       return values;
     };
-    Tensor targets = ahead(*series_, recipe_.model.inputs, anchors);
+    Tensor targets = ahead(*data_.values, recipe_.model.inputs, anchors);
     // At a gap the forecast is its own target, and so has no error and no gradient.
-    if (known_) targets = at::where(ahead(*known_, 1, zeros_) > 0, targets, outputs.detach());
+    if (data_.known)
+      targets = at::where(ahead(*data_.known, 1, zeros_) > 0, targets, outputs.detach());
     const Tensor loss = at::mse_loss(outputs, targets);
+    loss_.add_(loss.detach(), rows);
+    Learn(loss);
+  }
+
+  void Classify(const Tensor& x, const Tensor& present, const StepShape& shape) {
+    const AffineTensors& output = layout_.common.head.back();
+    const Index steps = std::min(shape.steps, recipe_.targets_per_window());
+    const Tensor labels = Labels(steps, shape.rows, 0);
+    if (!shape.training) {
+      const Tensor guesses = Guesses(Linear(x, output), labels).view({steps, shape.rows, -1});
+      const Tensor room = outputs_.view({recipe_.batch_size, -1, Guess::kFloats});
+      room.narrow(0, 0, shape.rows).narrow(1, 0, steps).copy_(guesses.transpose(0, 1));
+      return;
+    }
+    const Tensor losses =
+        recipe_.softmax_samples == 0
+            ? CrossEntropy(Linear(x, output).log_softmax(1), labels)
+            : SampledCrossEntropy(x, leaves_[output.kernel], leaves_[output.bias] + corrections_,
+                                  labels, Drawn());
+    const Tensor sum = losses.sum();
+    loss_.add_(sum.detach());
+    Learn(sum / present.narrow(0, 0, steps).sum());
+  }
+
+  Tensor Drawn() const {
+    const Index bytes = recipe_.softmax_samples * Index{sizeof(Index)};
+    return ticket_block_.narrow(0, Ticket::CandidatesOffset(recipe_), bytes).view(at::kLong);
+  }
+
+  void Learn(const Tensor& loss) {
     // Or the backward passes of all the runs on a card would take turns on one thread.
     c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
     const std::vector<Tensor> gradients = torch::autograd::grad({loss}, leaves_);
 
     const c10::NoGradGuard no_gradients;
-    loss_.add_(loss, rows);
     at::_foreach_copy_(gradients_, gradients);
-  }
-
-  void Update() {
     const Tensor& gradient = array(Array::kGradient);
     if (l2_slope_.defined()) gradient.addcmul_(l2_slope_, array(Array::kWeights));
     const Tensor norm = recipe_.clip_norm > 0 ? gradient.norm() : Tensor();
@@ -323,15 +348,16 @@ class ModelOf final : public Model {
   Stream& stream_;
   const Dropout dropout_;
   const at::TensorOptions options_;
-  const std::shared_ptr<const Tensor> series_;
-  const std::shared_ptr<const Tensor> known_;  // Null without gaps.
+  const DeviceData data_;
   const Tensor ticket_block_;
   const Ticket ticket_;
-  const Tensor forecasts_;
+  const Tensor outputs_;
   const Tensor loss_;
-  std::array<Tensor, 4> arrays_;
+  std::array<Tensor, 5> arrays_;
   Tensor l2_slope_;
-  Tensor zeros_;  // Every layer's initial state.
+  Tensor corrections_;  // Of the Candidates.
+  Tensor scales_;       // As GatherImages takes them.
+  Tensor zeros_;        // Every layer's initial state, unless that is carried.
   // Views of the weights and of the gradient, by TensorId.
   std::vector<Tensor> leaves_;
   std::vector<Tensor> gradients_;

@@ -24,17 +24,25 @@ struct StepShape {
 // device.
 struct Ticket {
   static Index Bytes(const Recipe& recipe) {
-    const Index per_row = sizeof(Window) + (recipe.model.layers.size() * sizeof(std::uint32_t));
-    return Index{sizeof(double)} + (recipe.batch_size * per_row);
+    const Index per_row = sizeof(Warp) + (recipe.model.layers.size() * sizeof(std::uint32_t));
+    return CandidatesOffset(recipe) + (recipe.softmax_samples * Index{sizeof(Index)}) +
+           (recipe.batch_size * per_row);
+  }
+  static Index CandidatesOffset(const Recipe& recipe) {
+    return Index{sizeof(double)} + (recipe.batch_size * Index{sizeof(Window)});
   }
 
   Ticket(const Recipe& recipe, void* block)
       : rate(static_cast<double*>(block)),
         windows(reinterpret_cast<Window*>(rate + 1)),
-        keys(reinterpret_cast<std::uint32_t*>(windows + recipe.batch_size)) {}
+        candidates(reinterpret_cast<Index*>(windows + recipe.batch_size)),
+        warps(reinterpret_cast<Warp*>(candidates + recipe.softmax_samples)),
+        keys(reinterpret_cast<std::uint32_t*>(warps + recipe.batch_size)) {}
 
   double* rate;
   Window* windows;      // [batch_size]
+  Index* candidates;    // [softmax_samples]
+  Warp* warps;          // [batch_size]
   std::uint32_t* keys;  // Of dropout: [layer][batch_size]
 };
 
@@ -42,21 +50,21 @@ struct Ticket {
 // addresses used, within a Work of its stream.
 class Model {
  public:
-  enum class Array : std::uint8_t { kWeights, kGradient, kFirstMoment, kSecondMoment };
+  enum class Array : std::uint8_t { kWeights, kGradient, kFirstMoment, kSecondMoment, kCarried };
 
   virtual ~Model() = default;
 
   // Addresses on the device, which never change.
   virtual void* ticket() const = 0;
-  virtual const float* forecasts() const = 0;  // [batch_size][outputs]
+  virtual const float* outputs() const = 0;  // [batch_size][OutputsPerWindow]
 
-  // Trains on the ticket's windows or forecasts from them. Fit for Stream::Record.
+  // Trains on the ticket's windows or predicts from them. Fit for Stream::Record.
   virtual void Step(const StepShape& shape) = 0;
 
   virtual double Loss() const = 0;
   virtual void SetLoss(double sum) = 0;
 
-  // In the FlatLayout. All start as zeros.
+  // All but the last are in the FlatLayout. All start as zeros.
   virtual std::vector<float> Read(Array array) const = 0;
   virtual void Write(Array array, const std::vector<float>& values) = 0;
 };
@@ -65,7 +73,7 @@ class Model {
 struct ModelParts {
   const Recipe& recipe;
   const FlatLayout& layout;
-  const Series& series;
+  const TrainingData& data;
   const Device& device;
   Stream& stream;
 };

@@ -2,6 +2,7 @@
 
 #include "worker/engines/libtorch/libtorch_engine.h"
 
-trawl::Engine* TrawlNewLibtorchEngine(const trawl::Recipe& recipe, const trawl::Series& series) {
-  return trawl::MakeLibtorchEngine(recipe, series).release();
+trawl::Engine* TrawlNewLibtorchEngine(const trawl::Recipe& recipe,
+                                      const trawl::TrainingData& data) {
+  return trawl::MakeLibtorchEngine(recipe, data).release();
 }

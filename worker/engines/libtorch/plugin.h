@@ -8,10 +8,10 @@ namespace trawl {
 
 // MakeLibtorchEngine, from a module that is loaded on first use: LibTorch takes longer to load than
 // a small native sweep takes to run. Throws Failure if the module is not on the program's rpath.
-std::unique_ptr<Engine> LoadLibtorchEngine(const Recipe& recipe, const Series& series);
+std::unique_ptr<Engine> LoadLibtorchEngine(const Recipe& recipe, const TrainingData& data);
 
 }  // namespace trawl
 
 // The module's one entry point. The caller owns the result.
 extern "C" trawl::Engine* TrawlNewLibtorchEngine(const trawl::Recipe& recipe,
-                                                 const trawl::Series& series);
+                                                 const trawl::TrainingData& data);

@@ -17,7 +17,7 @@ constexpr Index kFloatBytes = sizeof(float);
 // is a small part of the step's time.
 constexpr Index kMostStepsInAGraph = 2048;
 
-// A run has five shapes: full batches to train and to forecast, and each part's short last one.
+// A run has five shapes: full batches to train and to predict, and each part's short last one.
 // Windows of unequal length could make any number.
 constexpr std::size_t kMostShapes = 8;
 
@@ -42,25 +42,26 @@ StepQueue::StepQueue(const Recipe& recipe, Device& device, Stream& stream, Model
       model_(model),
       graphs_(std::move(graphs)),
       dropout_(recipe),
+      candidates_(recipe),
       depth_(device.is_card() ? QueueDepth(recipe) : 1),
       ticket_stride_(RoundUp(Ticket::Bytes(recipe), alignof(std::max_align_t))),
       tickets_(stream.Pin(depth_ * ticket_stride_)),
-      forecasts_(stream.Pin(depth_ * recipe.batch_size * recipe.model.outputs * kFloatBytes)) {
+      outputs_(stream.Pin(depth_ * recipe.batch_size * OutputsPerWindow(recipe) * kFloatBytes)) {
   if (SequentialSteps(recipe) > kMostStepsInAGraph) graphs_.enabled = false;
 }
 
 void StepQueue::Train(Batch batch, Index step) { Submit(batch, step); }
 
-void StepQueue::Predict(Batch windows, std::span<float> forecasts) {
+void StepQueue::Predict(Batch windows, std::span<float> outputs) {
   const Index count = std::ssize(windows);
-  const Index row_bytes = recipe_.model.outputs * kFloatBytes;
+  const Index row_bytes = OutputsPerWindow(recipe_) * kFloatBytes;
   for (Index first = 0; first < count; first += recipe_.batch_size) {
     const Index rows = std::min(recipe_.batch_size, count - first);
     Submit(windows.subspan(first, rows), std::nullopt);
-    stream_.Copy(&forecasts_[first * row_bytes], model_.forecasts(), rows * row_bytes);
+    stream_.Copy(&outputs_[first * row_bytes], model_.outputs(), rows * row_bytes);
   }
   stream_.Drain();
-  std::memcpy(forecasts.data(), forecasts_.data(), count * row_bytes);
+  std::memcpy(outputs.data(), outputs_.data(), count * row_bytes);
 }
 
 void StepQueue::Submit(Batch batch, std::optional<Index> training_step) {
@@ -69,19 +70,24 @@ void StepQueue::Submit(Batch batch, std::optional<Index> training_step) {
   std::byte* const block = &tickets_[slot * ticket_stride_];
   const Ticket ticket(recipe_, block);
   std::ranges::copy(batch, ticket.windows);
-  if (training_step) {
-    *ticket.rate = optimizer::Rate(recipe_, *training_step);
-    for (Index layer = 0; dropout_.enabled() && layer < std::ssize(recipe_.model.layers); ++layer) {
-      for (Index row = 0; row < std::ssize(batch); ++row) {
-        ticket.keys[(layer * recipe_.batch_size) + row] = dropout_.Key(*training_step, layer, row);
-      }
-    }
-  }
+  std::fill_n(ticket.warps, batch.size(), Warp());
+  if (training_step) Draw(ticket, std::ssize(batch), *training_step);
   stream_.Copy(model_.ticket(), block, Ticket::Bytes(recipe_));
   Perform({.training = training_step.has_value(),
            .rows = std::ssize(batch),
            .steps = std::ranges::max(batch, {}, &Window::steps).steps});
   stream_.Mark(slot);
+}
+
+void StepQueue::Draw(const Ticket& ticket, Index rows, Index step) const {
+  *ticket.rate = optimizer::Rate(recipe_, step);
+  candidates_.Draw(step, std::span(ticket.candidates, recipe_.softmax_samples));
+  for (Index row = 0; row < rows; ++row) {
+    if (recipe_.model.task == Task::kImage) ticket.warps[row] = Warp::Draw(recipe_, step, row);
+    for (Index layer = 0; dropout_.enabled() && layer < std::ssize(recipe_.model.layers); ++layer) {
+      ticket.keys[(layer * recipe_.batch_size) + row] = dropout_.Key(step, layer, row);
+    }
+  }
 }
 
 // A shape's first step is not recorded: in it the libraries make their handles and workspaces.

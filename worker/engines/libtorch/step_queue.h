@@ -6,6 +6,7 @@
 #include <string>
 
 #include "worker/engines/libtorch/model.h"
+#include "worker/training/candidates.h"
 #include "worker/training/engine.h"
 
 namespace trawl::libtorch {
@@ -29,10 +30,11 @@ class StepQueue {
 
   // As in Engine.
   void Train(Batch batch, Index step);
-  void Predict(Batch windows, std::span<float> forecasts);
+  void Predict(Batch windows, std::span<float> outputs);
 
  private:
   void Submit(Batch batch, std::optional<Index> training_step);
+  void Draw(const Ticket& ticket, Index rows, Index step) const;
   void Perform(const StepShape& shape);
   Work TryToRecord(const Work& step);
 
@@ -42,10 +44,11 @@ class StepQueue {
   Model& model_;
   GraphOptions graphs_;
   const Dropout dropout_;
+  const Candidates candidates_;
   const Index depth_;
   const Index ticket_stride_;
-  const std::span<std::byte> tickets_;    // [depth][ticket_stride]
-  const std::span<std::byte> forecasts_;  // [depth][batch_size][outputs] floats
+  const std::span<std::byte> tickets_;  // [depth][ticket_stride]
+  const std::span<std::byte> outputs_;  // [depth][batch_size][OutputsPerWindow] floats
   Index submitted_ = 0;
   std::map<StepShape, Work> replays_;  // Empty for a shape that has come up just once.
 };

@@ -3,15 +3,15 @@
 namespace trawl::native {
 
 Forecaster::Forecaster(const Parameters& parameters, const Partition& partition,
-                       const Series& series)
+                       const TrainingData& data)
     : model_(parameters.recipe().model),
-      series_(series),
+      data_(data),
       packing_(parameters.recipe().window),
       stack_(parameters, partition),
       head_(parameters, partition.bundle_rows) {}
 
 float Forecaster::AnchorOf(const Window& window) const {
-  return model_.anchor == Anchor::kLast ? series_.target(window.origin - 1) : 0;
+  return model_.anchor == Anchor::kLast ? *data_.row(window.origin - 1) : 0;
 }
 
 Matrix Forecaster::Forward(Bundle bundle, std::optional<Index> step) {
@@ -20,7 +20,7 @@ Matrix Forecaster::Forward(Bundle bundle, std::optional<Index> step) {
   for (Index r = 0; r < std::ssize(bundle); ++r) {
     const Window& window = bundle[r];
     const float anchor = AnchorOf(window);
-    const float* from = series_.row(window.origin - window.steps);
+    const float* from = data_.row(window.origin - window.steps);
     for (Index t = 0; t < window.steps; ++t, from += model_.inputs) {
       float* to = input.row(packing_.row(t, r));
       to[0] = from[0] - anchor;
@@ -30,16 +30,15 @@ Matrix Forecaster::Forward(Bundle bundle, std::optional<Index> step) {
   return head_.Forward(stack_.Forward(packing_, step), std::ssize(bundle));
 }
 
-double Forecaster::Train(Bundle bundle, Index step, Index batch_rows, const Buffer& gradient) {
+double Forecaster::Train(Bundle bundle, Index step, Index terms, const Buffer& gradient) {
   const Matrix outputs = Forward(bundle, step);
-  const float slope = 2 / static_cast<float>(batch_rows * model_.outputs);
+  const float slope = 2 / static_cast<float>(terms * model_.outputs);
   double squares = 0;
   for (Index r = 0; r < std::ssize(bundle); ++r) {
     const float anchor = AnchorOf(bundle[r]);
     for (Index j = 0; j < model_.outputs; ++j) {
       const Index row = bundle[r].origin + j;
-      const float error =
-          series_.known(row) ? outputs.row(r)[j] - (series_.target(row) - anchor) : 0;
+      const float error = data_.known(row) ? outputs.row(r)[j] - (*data_.row(row) - anchor) : 0;
       squares += error * error;
       outputs.row(r)[j] = slope * error;
     }

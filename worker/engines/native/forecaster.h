@@ -4,21 +4,18 @@
 #include <span>
 
 #include "worker/engines/native/head.h"
+#include "worker/engines/native/seat.h"
 #include "worker/engines/native/stack.h"
 
 namespace trawl::native {
 
-// One thread's way through the whole model, a bundle at a time: from the series to the loss.
-class Forecaster {
+// The seat of a forecast, whose loss is the mean squared error.
+class Forecaster final : public Seat {
  public:
-  Forecaster(const Parameters& parameters, const Partition& partition, const Series& series);
+  Forecaster(const Parameters& parameters, const Partition& partition, const TrainingData& data);
 
-  // Adds the bundle's share of the gradient of a batch of `batch_rows` to `gradient`, and returns
-  // the sum of its sequences' losses.
-  double Train(Bundle bundle, Index step, Index batch_rows, const Buffer& gradient);
-
-  // Writes the bundle's rows of `forecasts`, which is [batch][outputs].
-  void Predict(Bundle bundle, std::span<float> forecasts);
+  double Train(Bundle bundle, Index step, Index terms, const Buffer& gradient) override;
+  void Predict(Bundle bundle, std::span<float> forecasts) override;
 
  private:
   // Returns the forecasts, less their anchors.
@@ -26,7 +23,7 @@ class Forecaster {
   float AnchorOf(const Window& window) const;
 
   const Architecture& model_;
-  const Series& series_;
+  const TrainingData& data_;
   Packing packing_;
   Stack stack_;
   Head head_;

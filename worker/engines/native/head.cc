@@ -1,7 +1,5 @@
 #include "worker/engines/native/head.h"
 
-#include <ranges>
-
 namespace trawl::native {
 namespace {
 
@@ -14,40 +12,44 @@ void ZeroWhereInactive(Matrix x, Matrix values, Index rows, Index columns) {
 
 }  // namespace
 
-Head::Head(const Parameters& parameters, Index most_rows) : parameters_(parameters) {
-  for (const AffineTensors& tensors : parameters.layout().plain().head) {
-    layers_.push_back({.tensors = tensors,
-                       .y = {most_rows, parameters.weights(tensors.kernel).columns},
-                       .d_x = {most_rows, parameters.transposed(tensors.kernel).columns}});
-  }
+Head::Head(const Parameters& parameters, Index most_rows)
+    : parameters_(parameters),
+      tensors_(parameters.layout().plain().head),
+      output_(MakeDense(tensors_.back(), most_rows)) {
+  if (tensors_.size() > 1) hidden_.emplace(MakeDense(tensors_.front(), most_rows));
 }
 
-Matrix Head::Forward(Matrix features, Index rows) {
-  Matrix x = features;
-  for (Dense& layer : layers_) {
-    const Panels kernel = parameters_.weights(layer.tensors.kernel);
-    if (&layer != &layers_.front()) ZeroWhereInactive(x, x, rows, kernel.rows);
-    const Matrix bias = Repeated(parameters_.weights(layer.tensors.bias));
-    parameters_.kernels().multiply(Apply(rows, x, kernel, bias, layer.y));
-    layer.x = x;
-    x = layer.y;
-  }
-  return x;
+Dense Head::MakeDense(const AffineTensors& tensors, Index most_rows) const {
+  return {
+      parameters_.kernels(),
+      {.kernel = parameters_.weights(tensors.kernel), .bias = parameters_.weights(tensors.bias)},
+      parameters_.transposed(tensors.kernel),
+      most_rows};
+}
+
+Affine Head::GradientOf(const AffineTensors& tensors, const Buffer& gradient) const {
+  const PaddedLayout& layout = parameters_.layout();
+  return {.kernel = layout.Tensor(gradient, tensors.kernel),
+          .bias = layout.Tensor(gradient, tensors.bias)};
+}
+
+Matrix Head::Hidden(Matrix features, Index rows) {
+  if (!hidden_) return features;
+  const Matrix y = hidden_->Forward(features, rows);
+  ZeroWhereInactive(y, y, rows, parameters_.recipe().model.dense);
+  return y;
 }
 
 Matrix Head::Backward(Index rows, const Buffer& gradient) {
-  const auto multiply = parameters_.kernels().multiply;
-  const PaddedLayout& layout = parameters_.layout();
-  Matrix d_y = layers_.back().y;
-  for (const Dense& layer : std::views::reverse(layers_)) {
-    const Panels d_kernel = layout.Tensor(gradient, layer.tensors.kernel);
-    multiply(KernelGradient(rows, layer.x, d_y, d_kernel));
-    multiply(BiasGradient(rows, d_y, layout.Tensor(gradient, layer.tensors.bias)));
-    multiply(Apply(rows, d_y, parameters_.transposed(layer.tensors.kernel), {}, layer.d_x));
-    d_y = layer.d_x;
-    if (&layer != &layers_.front()) ZeroWhereInactive(layer.x, d_y, rows, d_kernel.rows);
-  }
-  return d_y;
+  const Matrix d_hidden =
+      output_.Backward(output_.y(), rows, GradientOf(tensors_.back(), gradient));
+  return BackwardHidden(d_hidden, rows, gradient);
+}
+
+Matrix Head::BackwardHidden(Matrix d_hidden, Index rows, const Buffer& gradient) {
+  if (!hidden_) return d_hidden;
+  ZeroWhereInactive(hidden_->y(), d_hidden, rows, parameters_.recipe().model.dense);
+  return hidden_->Backward(d_hidden, rows, GradientOf(tensors_.front(), gradient));
 }
 
 }  // namespace trawl::native

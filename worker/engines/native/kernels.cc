@@ -8,6 +8,7 @@
 #include "hwy/highway.h"
 #include "worker/engines/native/dropout-inl.h"
 #include "worker/engines/native/recurrence-inl.h"
+#include "worker/engines/native/softmax-inl.h"
 #include "worker/engines/native/update-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,6 +22,7 @@ Kernels TargetKernels() {
           .cell = KernelsFor,
           .multiply = Multiply,
           .mask = ApplyMask,
+          .softmax = Softmax,
           .transpose = Transpose,
           .add_scaled = AddScaled,
           .sum_of_squares = SumOfSquares,

@@ -22,6 +22,7 @@ struct Chunk {
   Index end = 0;
   Index width = 0;
   Matrix h;                // [packed][width]
+  Matrix h_start;          // [sequences][width] Before the first step; null for zeros.
   Matrix carry;            // [sequences][width] What the cell passes between steps, besides h.
   float* saved = nullptr;  // CellKernels::saved floats a unit; null for no backward pass.
   bool prefetch_saved = false;
@@ -77,6 +78,15 @@ struct Update {
   float* second_moment;
 };
 
+// A logit whose probability is zero.
+inline constexpr float kImpossible = -1e30F;
+
+// The probability of a logit z is exp(z - peak) / total.
+struct SoftmaxSums {
+  float peak = 0;
+  float total = 0;
+};
+
 struct Kernels {
   std::string_view target;
   Index lanes;
@@ -84,6 +94,8 @@ struct Kernels {
   CellKernels (*cell)(Cell, Activation);
   void (*multiply)(const Product&);
   void (*mask)(const Mask&);
+  // Replaces a row of logits with `scale` times their probabilities, and its padding with zeros.
+  SoftmaxSums (*softmax)(float* row, Index classes, float scale);
   void (*transpose)(const Panels& from, const Panels& to);
   // to += scale · from, over a whole number of vectors.
   void (*add_scaled)(const float* from, float scale, float* to, Index size);

@@ -34,6 +34,12 @@ struct Panels {
     const Index within = column % panel_columns;
     return data + ((column - within) * stored_rows) + (row * panel_columns) + within;
   }
+  // Writes all its `columns`.
+  void CopyRow(Index row, float* to) const {
+    for (Index column = 0; column < columns; column += panel_columns) {
+      std::copy_n(at(row, column), std::min(panel_columns, columns - column), to + column);
+    }
+  }
 };
 
 // Zeroed floats, aligned for any vector.

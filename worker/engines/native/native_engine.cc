@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/base/error.h"
 #include "common/model/cost.h"
+#include "worker/engines/native/classifier.h"
 #include "worker/engines/native/forecaster.h"
 #include "worker/training/flush_denormals.h"
 
@@ -13,29 +15,33 @@ namespace {
 
 class NativeEngine final : public Engine {
  public:
-  NativeEngine(Recipe recipe, const Series& series, CorePool& pool)
+  NativeEngine(Recipe recipe, const TrainingData& data, CorePool& pool)
       : recipe_(std::move(recipe)),
         partition_(recipe_),
         kernels_(KernelsForWidth(std::ranges::max(recipe_.model.layers, {}, &Layer::units).units)),
         pool_(pool),
         parameters_(recipe_, kernels_),
+        carried_(recipe_.carried_floats()),
         shard_losses_(partition_.shards) {
     sequences_.reserve(recipe_.batch_size);
     for (Index i = 0; i < partition_.shards; ++i) shards_.emplace_back(parameters_.layout().size());
     for (Index i = std::min(NativeSeats(recipe_), pool.cores()); i > 0; --i) {
-      seats_.emplace_back(parameters_, partition_, series);
+      seats_.push_back(MakeSeat(data));
     }
   }
 
   void Train(Batch batch, Index step) override {
     const Index bundles = SortIntoBundles(batch);
+    Index terms = 0;
+    for (const Window& window : batch)
+      terms += std::min(window.steps, recipe_.targets_per_window());
     const Index shards = std::min(bundles, partition_.shards);
     pool_.ForEach(shards, std::ssize(seats_), [&](Index shard, Index seat) {
       const FlushDenormals flush;
       shards_[shard].Clear();
       double loss = 0;
       for (Index b = shard; b < bundles; b += shards) {
-        loss += seats_[seat].Train(BundleAt(b), step, std::ssize(batch), shards_[shard]);
+        loss += seats_[seat]->Train(BundleAt(b), step, terms, shards_[shard]);
       }
       shard_losses_[shard] = loss;
     });
@@ -47,10 +53,10 @@ class NativeEngine final : public Engine {
   double TakeLoss() override { return std::exchange(loss_, 0); }
   void SetLoss(double sum) override { loss_ = sum; }
 
-  void Predict(Batch batch, std::span<float> forecasts) override {
+  void Predict(Batch batch, std::span<float> outputs) override {
     pool_.ForEach(SortIntoBundles(batch), std::ssize(seats_), [&](Index b, Index seat) {
       const FlushDenormals flush;
-      seats_[seat].Predict(BundleAt(b), forecasts);
+      seats_[seat]->Predict(BundleAt(b), outputs);
     });
   }
 
@@ -62,10 +68,24 @@ class NativeEngine final : public Engine {
     return gradient;
   }
 
-  ModelState State() const override { return parameters_.State(); }
-  void Restore(const ModelState& state) override { parameters_.Restore(state); }
+  ModelState State() const override {
+    ModelState state = parameters_.State();
+    state.carried = carried_;
+    return state;
+  }
+
+  void Restore(const ModelState& state) override {
+    parameters_.Restore(state);
+    std::ranges::copy(state.carried, carried_.begin());
+  }
 
  private:
+  std::unique_ptr<Seat> MakeSeat(const TrainingData& data) {
+    if (recipe_.model.task == Task::kForecast)
+      return std::make_unique<Forecaster>(parameters_, partition_, data);
+    return std::make_unique<Classifier>(parameters_, partition_, data, carried_);
+  }
+
   // Longest first, so that sequences of like length share a bundle. Returns the bundles' number.
   Index SortIntoBundles(Batch batch) {
     sequences_.clear();
@@ -85,7 +105,8 @@ class NativeEngine final : public Engine {
   const Kernels kernels_;
   CorePool& pool_;
   Parameters parameters_;
-  std::vector<Forecaster> seats_;
+  std::vector<float> carried_;
+  std::vector<std::unique_ptr<Seat>> seats_;
   std::vector<Buffer> shards_;  // Gradients. After a step, the first holds the sum of all.
   std::vector<double> shard_losses_;
   std::vector<Sequence> sequences_;
@@ -96,9 +117,10 @@ class NativeEngine final : public Engine {
 }  // namespace
 }  // namespace native
 
-std::unique_ptr<Engine> MakeNativeEngine(const Recipe& recipe, const Series& series,
+std::unique_ptr<Engine> MakeNativeEngine(const Recipe& recipe, const TrainingData& data,
                                          CorePool& pool) {
-  return std::make_unique<native::NativeEngine>(recipe, series, pool);
+  if (recipe.model.task == Task::kImage) throw BadInput("the native engine has no convolutions");
+  return std::make_unique<native::NativeEngine>(recipe, data, pool);
 }
 
 std::string_view NativeTarget() { return native::BestKernels().target; }

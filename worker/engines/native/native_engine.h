@@ -11,7 +11,7 @@ namespace trawl {
 // Fused SIMD kernels, on the best instruction set that this processor has. All memory is allocated
 // here. Training borrows the idle cores of `pool`, which must outlive the engine, and gives the
 // same bits with or without them.
-std::unique_ptr<Engine> MakeNativeEngine(const Recipe& recipe, const Series& series,
+std::unique_ptr<Engine> MakeNativeEngine(const Recipe& recipe, const TrainingData& data,
                                          CorePool& pool);
 
 // That instruction set, such as "AVX2".

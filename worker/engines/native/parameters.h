@@ -22,6 +22,7 @@ class Parameters {
   Panels weights(TensorId id) const { return layout_.Tensor(weights_, id); }
   Panels transposed(TensorId id) const { return layout_.Transposed(transposed_, id); }
   std::vector<float> PlainWeights() const { return layout_.Unpad(weights_); }
+  void SetWeights(std::span<const float> plain);
 
   ModelState State() const;
   void Restore(const ModelState& state);
@@ -31,7 +32,6 @@ class Parameters {
   float Step(std::span<const Buffer> shards, Index step);
 
  private:
-  void SetWeights(std::span<const float> plain);
   float ClipFactor(const Buffer& gradient) const;
   void Transpose(TensorId id) const;
 

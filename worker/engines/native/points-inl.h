@@ -18,7 +18,7 @@ namespace trawl::native::HWY_NAMESPACE {
 struct Point {
   Index width;
   const float* extra_at;
-  const float* h_before_at;  // Null at the first step.
+  const float* h_before_at;  // Null for zeros.
   float* carry_at;
   float* saved_at;
   float* gates_at;
@@ -65,7 +65,7 @@ struct Step {
       : first(chunk.offsets[t]),
         first_in_chunk(first - chunk.offsets[chunk.begin]),
         sequences(chunk.offsets[t + 1] - first),
-        h_before(t == 0 ? Matrix{} : chunk.h.From(chunk.offsets[t - 1])) {}
+        h_before(t == 0 ? chunk.h_start : chunk.h.From(chunk.offsets[t - 1])) {}
 
   Index first;
   Index first_in_chunk;

@@ -31,7 +31,7 @@ void Forward(const ForwardChunk& given) {
     const Matrix gates = chunk.gates.From(step.first_in_chunk);
     if constexpr (!Cell::kSplitGates) product.start.data = product.c.data = gates.data;
     product.rows = step.sequences;
-    product.depth = t == 0 ? 0 : chunk.recurrent.rows;
+    product.depth = step.h_before.data == nullptr ? 0 : chunk.recurrent.rows;
     product.a = step.h_before.data;
     product.lookahead = SavedAhead<Cell>(chunk, step, 1);
     product.last_panel_first = t % 2 == 1;

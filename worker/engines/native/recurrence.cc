@@ -13,6 +13,7 @@ Recurrence::Recurrence(const Parameters& parameters, const Partition& partition,
       chunk_steps_(partition.chunk_steps),
       h_(partition.bundle_rows * parameters.recipe().window, width_),
       saved_(partition.bundle_rows * parameters.recipe().window * width_ * cell_.saved),
+      h_start_(partition.bundle_rows, width_),
       carry_(partition.bundle_rows, width_),
       gates_(partition.bundle_rows * chunk_steps_, parameters.weights(tensors.recurrent).columns),
       recurrent_gates_(cell_.split_gates ? partition.bundle_rows * chunk_steps_ : 0,
@@ -28,17 +29,32 @@ Chunk Recurrence::ChunkAt(const Packing& packing, Index begin, bool training) co
           .end = std::min(begin + chunk_steps_, packing.steps()),
           .width = width_,
           .h = h_,
+          .h_start = parameters_.recipe().carries_state ? Matrix(h_start_) : Matrix{},
           .carry = carry_,
           .saved = training ? saved_.data() : nullptr,
           .prefetch_saved = training && saved_.size() > kCachedFloats,
           .extra = tensors_.extra ? parameters_.weights(*tensors_.extra).data : nullptr};
 }
 
+void Recurrence::Resume(Index sequence, std::span<const float> state) {
+  const Index units = std::ssize(state) / 2;
+  for (float* to : {h_start_.row(sequence), carry_.row(sequence)}) {
+    std::fill(std::copy_n(state.begin(), units, to), to + width_, 0.0F);
+    state = state.subspan(units);
+  }
+}
+
+void Recurrence::Suspend(const Packing& packing, Index sequence, std::span<float> state) const {
+  const Index units = std::ssize(state) / 2;
+  std::copy_n(h_.row(packing.last_row(sequence)), units, state.data());
+  std::copy_n(carry_.row(sequence), units, &state[units]);
+}
+
 void Recurrence::Forward(const Packing& packing, Matrix x, bool training) {
   const auto multiply = parameters_.kernels().multiply;
   const Panels kernel = parameters_.weights(tensors_.input.kernel);
   const Matrix bias = Repeated(parameters_.weights(tensors_.input.bias));
-  carry_.Clear();
+  if (!parameters_.recipe().carries_state) carry_.Clear();
   for (Index begin = 0; begin < packing.steps(); begin += chunk_steps_) {
     const Chunk chunk = ChunkAt(packing, begin, training);
     multiply(Apply(chunk.rows(), x.From(packing.row(begin, 0)), kernel, bias, gates_));

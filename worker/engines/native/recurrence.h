@@ -21,6 +21,11 @@ class Recurrence {
   Recurrence(const Parameters& parameters, const Partition& partition, const Layer& layer,
              const CellTensors& tensors);
 
+  // Where state is carried, each sequence needs the first before Forward, and gives the second
+  // after it. A state is h and then the carry, without padding; it is empty for zeros.
+  void Resume(Index sequence, std::span<const float> state);
+  void Suspend(const Packing& packing, Index sequence, std::span<float> state) const;
+
   // `x` is [packed][inputs].
   void Forward(const Packing& packing, Matrix x, bool training);
   Matrix h() const { return h_; }  // [packed][width]
@@ -40,6 +45,7 @@ class Recurrence {
   // kernels.h gives their shapes. The two passes share `carry_` and the gates.
   OwnedMatrix h_;
   Buffer saved_;
+  OwnedMatrix h_start_;
   OwnedMatrix carry_;
   OwnedMatrix gates_;
   OwnedMatrix recurrent_gates_;

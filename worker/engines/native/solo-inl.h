@@ -89,8 +89,8 @@ HWY_NOINLINE void ForwardSolo(const ForwardChunk& given) {
     kernels[g] = {.data = chunk.recurrent.at(0, g * kLanes),
                   .stride = chunk.recurrent.panel_columns};
   }
-  Registers held{.h = chunk.begin == 0 ? All(0) : Get(Step(chunk, chunk.begin).h_before.data),
-                 .carry = Get(chunk.carry.data)};
+  const float* h_before = Step(chunk, chunk.begin).h_before.data;
+  Registers held{.h = h_before == nullptr ? All(0) : Get(h_before), .carry = Get(chunk.carry.data)};
 
   for (Index t = chunk.begin; t < chunk.end; ++t) {
     const Step step(chunk, t);

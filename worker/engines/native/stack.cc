@@ -1,14 +1,30 @@
 #include "worker/engines/native/stack.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 namespace trawl::native {
 
-Stack::Stack(const Parameters& parameters, const Partition& partition)
+namespace {
+
+// An embedding's rows are copied whole, padding and all.
+Index EmbeddingWidth(const Parameters& parameters) {
+  const std::optional<TensorId> embedding = parameters.layout().plain().embedding;
+  return embedding ? parameters.weights(*embedding).columns : 0;
+}
+
+}  // namespace
+
+Stack::Stack(const Parameters& parameters, const Partition& partition, std::span<float> carried)
     : parameters_(parameters),
       dropout_(parameters.recipe()),
-      input_(partition.bundle_rows * parameters.recipe().window, parameters.recipe().model.inputs) {
+      carried_(carried),
+      input_(partition.bundle_rows * parameters.recipe().window,
+             std::max(parameters.recipe().model.inputs, EmbeddingWidth(parameters))),
+      d_input_(
+          EmbeddingWidth(parameters) > 0 ? partition.bundle_rows * parameters.recipe().window : 0,
+          EmbeddingWidth(parameters)) {
   const Architecture& model = parameters.recipe().model;
   const Index packed_rows = partition.bundle_rows * parameters.recipe().window;
   Index x_columns = model.inputs;
@@ -18,13 +34,15 @@ Stack::Stack(const Parameters& parameters, const Partition& partition)
       directions.emplace_back(parameters, partition, layer, tensors);
     }
     const bool top = &layer == &model.layers.back();
+    const bool last_only = top && model.reads_last_step();
     const Index width = parameters.layout().Width(layer.units);
     const Index columns = model.directions() * width;
     levels_.push_back({.directions = std::move(directions),
+                       .last_only = last_only,
                        .units = layer.units,
                        .width = width,
                        .dropout_keys = std::vector<std::uint32_t>(partition.bundle_rows),
-                       .output = {top ? partition.bundle_rows : packed_rows, columns},
+                       .output = {last_only ? partition.bundle_rows : packed_rows, columns},
                        .d_output = {top ? 0 : packed_rows, columns},
                        .x_columns = std::exchange(x_columns, columns)});
   }
@@ -32,10 +50,15 @@ Stack::Stack(const Parameters& parameters, const Partition& partition)
 
 Matrix Stack::Forward(const Packing& packing, std::optional<Index> step) {
   Matrix x = input_;
+  Index offset = 0;
   for (Index l = 0; l < std::ssize(levels_); ++l) {
     Level& level = levels_[l];
     level.x = x;
-    level.directions[0].Forward(packing, x, step.has_value());
+    if (carried_.empty()) {
+      level.directions[0].Forward(packing, x, step.has_value());
+    } else {
+      Carry(packing, level, std::exchange(offset, offset + (2 * level.units)), step.has_value());
+    }
     if (level.directions.size() == 2) {
       packing.Reverse(x, level.x_columns);  // Backward turns it round again.
       level.directions[1].Forward(packing, x, step.has_value());
@@ -52,17 +75,31 @@ Matrix Stack::Forward(const Packing& packing, std::optional<Index> step) {
   return x;
 }
 
-void Stack::Backward(const Packing& packing, Matrix d_features, const Buffer& gradient) {
+void Stack::Carry(const Packing& packing, Level& level, Index offset, bool training) {
+  const Index each = std::ssize(carried_) / parameters_.recipe().batch_size;
+  const auto state = [&](Index r) {
+    return carried_.subspan((packing.bundle()[r].place * each) + offset, 2 * level.units);
+  };
+  Recurrence& recurrence = level.directions[0];
+  for (Index r = 0; r < packing.sequences(); ++r) {
+    recurrence.Resume(r, packing.bundle()[r].continues ? state(r) : std::span<float>());
+  }
+  recurrence.Forward(packing, level.x, training);
+  for (Index r = 0; r < packing.sequences(); ++r) recurrence.Suspend(packing, r, state(r));
+}
+
+Matrix Stack::Backward(const Packing& packing, Matrix d_features, const Buffer& gradient) {
+  const Matrix d_input = parameters_.layout().plain().embedding ? Matrix(d_input_) : Matrix{};
   for (Index l = std::ssize(levels_) - 1; l >= 0; --l) {
     Level& level = levels_[l];
-    const Matrix d_output = IsTop(level) ? d_features : Matrix(level.d_output);
+    const Matrix d_output = &level == &levels_.back() ? d_features : Matrix(level.d_output);
     if (dropout_.enabled()) Drop(packing, level, d_output, d_output);
 
-    RecurrenceGradients d{.d_x = l == 0 ? Matrix{} : Matrix(levels_[l - 1].d_output)};
-    Matrix& incoming = IsTop(level) ? d.d_last : d.d_h;
+    RecurrenceGradients d{.d_x = l == 0 ? d_input : Matrix(levels_[l - 1].d_output)};
+    Matrix& incoming = level.last_only ? d.d_last : d.d_h;
     if (level.directions.size() == 2) {
       incoming = d_output.From(0, level.width);
-      if (!IsTop(level)) packing.Reverse(incoming, level.width);
+      if (!level.last_only) packing.Reverse(incoming, level.width);
       level.directions[1].Backward(packing, level.x, d, gradient);
       packing.Reverse(level.x, level.x_columns);
       if (l > 0) packing.Reverse(d.d_x, level.x_columns);
@@ -71,15 +108,16 @@ void Stack::Backward(const Packing& packing, Matrix d_features, const Buffer& gr
     incoming = d_output;
     level.directions[0].Backward(packing, level.x, d, gradient);
   }
+  return d_input;
 }
 
 // A level's outputs before dropout, copied only if they are not already in one matrix.
-Matrix Stack::Gather(const Packing& packing, const Level& level) const {
-  if (!IsTop(level) && level.directions.size() == 1) return level.directions[0].h();
+Matrix Stack::Gather(const Packing& packing, const Level& level) {
+  if (!level.last_only && level.directions.size() == 1) return level.directions[0].h();
   for (Index d = 0; d < std::ssize(level.directions); ++d) {
     const Matrix h = level.directions[d].h();
     const Matrix half = level.output.From(0, d * level.width);
-    if (IsTop(level)) {
+    if (level.last_only) {
       for (Index r = 0; r < packing.sequences(); ++r) {
         CopyRows(h.From(packing.last_row(r)), half.From(r), 1, level.width);
       }
@@ -95,7 +133,7 @@ void Stack::Drop(const Packing& packing, const Level& level, Matrix in, Matrix o
   const std::array<Index, 2> one_step{0, packing.sequences()};
   parameters_.kernels().mask({.dropout = dropout_,
                               .keys = level.dropout_keys,
-                              .offsets = IsTop(level) ? one_step : packing.offsets(),
+                              .offsets = level.last_only ? one_step : packing.offsets(),
                               .directions = std::ssize(level.directions),
                               .units = level.units,
                               .in = in,

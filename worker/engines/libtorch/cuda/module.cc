@@ -17,9 +17,9 @@ class CudaModule final : public GpuModule {
   GpuCheck Check(Index gpu) const override { return CheckDevice(CudaDevice(gpu)); }
 
   std::unique_ptr<Engine> MakeEngine(Index gpu, bool graphs, const Recipe& recipe,
-                                     const Series& series) const override {
+                                     const TrainingData& data) const override {
     return MakeLibtorchEngine(
-        recipe, series,
+        recipe, data,
         {.device = &CudaDevice(gpu), .graphs = {.enabled = graphs, .on_failure = WarnOfNoGraph}});
   }
 };

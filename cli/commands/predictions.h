@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/commands/commands.h"
+#include "cli/model/trained_model.h"
+
+// What `predict` does with each kind of model.
+namespace trawl::cli {
+
+void PredictValues(const TrainedModel& model, const Options& options);
+void PredictClasses(const TrainedModel& model, const Options& options);
+void PredictText(const TrainedModel& model, const Options& options);
+
+// The prompt, and what a language model writes after it.
+std::string ContinueText(const TrainedModel& model, const Prompt& prompt);
+
+}  // namespace trawl::cli

@@ -1,0 +1,96 @@
+#include "cli/readers/data/files.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <optional>
+
+#include "cli/readers/table/amounts.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
+
+namespace trawl::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool IsHidden(const fs::path& path) {
+  const std::string name = Lowercase(path.filename().native());
+  return name.starts_with('.') || name.starts_with("~$") || name == "__macosx" ||
+         name == "thumbs.db" || name == "desktop.ini";
+}
+
+std::string_view Describe(FileKind kind) {
+  if (kind == FileKind::kSound) return "WAV";
+  if (kind == FileKind::kPicture) return "JPEG or PNG";
+  return "CSV or text";
+}
+
+}  // namespace
+
+FileKind KindOf(const fs::path& file) {
+  using enum FileKind;
+  static const std::map<std::string_view, FileKind> kinds{
+      {".csv", kTable},   {".tsv", kTable},    {".txt", kTable},   {".dat", kTable},
+      {".wav", kSound},   {".wave", kSound},   {".flac", kSound},  {".ogg", kSound},
+      {".jpg", kPicture}, {".jpeg", kPicture}, {".png", kPicture}, {".ts", kTs},
+      {".npz", kNpz},     {".mat", kMat}};
+  const auto found = kinds.find(Lowercase(file.extension().native()));
+  return found == kinds.end() ? kOther : found->second;
+}
+
+bool NaturallyBefore(std::string_view a, std::string_view b) {
+  const std::optional<double> x = ParseReal(a);
+  const std::optional<double> y = ParseReal(b);
+  if (x != y) return x && (!y || *x < *y);
+  return strverscmp(std::string(a).c_str(), std::string(b).c_str()) < 0;
+}
+
+std::vector<fs::path> FilesIn(const fs::path& folder) try {
+  const std::string name = Printable(folder.native());
+  std::vector<fs::path> files;
+  for (fs::recursive_directory_iterator at(folder, fs::directory_options::follow_directory_symlink),
+       end;
+       at != end; ++at) {
+    if (IsHidden(at->path())) {
+      at.disable_recursion_pending();
+    } else if (!at->is_directory()) {
+      files.push_back(at->path().lexically_relative(folder));
+    }
+    if (std::ssize(files) > kMostFiles)
+      throw BadInput(name, " has more than the limit of ", FormatCount(kMostFiles, "file"));
+  }
+  if (files.empty()) throw BadInput(name, " has no files in it");
+  std::ranges::sort(files, [](const fs::path& a, const fs::path& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  return files;
+} catch (const fs::filesystem_error& error) {
+  throw BadInput("cannot read all of ", Printable(folder.native()), ": ", error.code().message());
+}
+
+void KeepCommonest(const std::vector<FileKind>& kinds, const fs::path& folder,
+                   std::vector<fs::path>& files, std::vector<std::string>& notes) {
+  const FileKind kind =
+      std::ranges::max(kinds, {}, [&](FileKind k) { return std::ranges::count(files, k, KindOf); });
+  const auto others = std::ranges::stable_partition(
+      files, [&](const fs::path& file) { return KindOf(file) == kind; });
+  if (others.empty()) return;
+  const std::string first = Printable((folder / others.front()).native());
+  if (others.size() == files.size()) {
+    throw BadInput(Printable(folder.native()), " has no ", Describe(kinds.front()),
+                   kinds.size() > 1 ? Concat(", ", Describe(kinds.back())) : "",
+                   " files, only others such as ", first, "; check the folder and the task");
+  }
+  notes.push_back(Concat(
+      first, ": skipped, since it is no ", Describe(kind), " file",
+      others.size() > 1 ? Concat(", like ", FormatCount(std::ssize(others) - 1), " more") : ""));
+  files.erase(others.begin(), others.end());
+}
+
+bool IsFolder(const fs::path& path) {
+  std::error_code unseen;
+  return is_directory(path, unseen);
+}
+
+}  // namespace trawl::cli

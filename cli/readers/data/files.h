@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/base/integers.h"
+
+namespace trawl::cli {
+
+inline constexpr Index kMostFiles = 2'000'000;
+
+enum class FileKind : std::uint8_t { kOther, kTable, kSound, kPicture, kTs, kNpz, kMat };
+
+// By its extension, in any letter case. Plain text counts as a table.
+FileKind KindOf(const std::filesystem::path& file);
+
+// "part2" comes before "part10", and "-1" before "1".
+bool NaturallyBefore(std::string_view a, std::string_view b);
+
+// Those under a folder, at any depth, relative to it and in natural order. What systems leave there
+// unasked, such as .DS_Store, is passed over. Throws BadInput if there are none, or too many.
+std::vector<std::filesystem::path> FilesIn(const std::filesystem::path& folder);
+
+// Keeps those of `files` that are of the commonest of `kinds`, and notes the rest. Throws BadInput
+// if none is left.
+void KeepCommonest(const std::vector<FileKind>& kinds, const std::filesystem::path& folder,
+                   std::vector<std::filesystem::path>& files, std::vector<std::string>& notes);
+
+bool IsFolder(const std::filesystem::path& path);
+
+}  // namespace trawl::cli

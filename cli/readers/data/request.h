@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cli/readers/table/dialect.h"
+#include "common/dataset/shape.h"
+
+namespace trawl::cli {
+
+enum class Audio : std::uint8_t { kMel, kRaw };
+enum class Unit : std::uint8_t { kChar, kWord };
+
+// How files become numbers. Readers fill in what the first files settle, and the result is stored
+// with the data set, so that others can be read alike.
+struct Reading {
+  Task task = Task::kForecast;
+  // Columns of a table; or the array of classes, and the one of inputs.
+  std::string target;
+  std::vector<std::string> features;
+  std::string group;
+  Dialect dialect;
+  Audio audio = Audio::kMel;
+  Index sample_rate = 0;  // 0 for that of most clips.
+  Index max_length = 0;   // In steps; 0 for no limit.
+  Unit unit = Unit::kChar;
+  Index max_vocabulary = 20'000;
+  Index size = 64;  // An image's side.
+};
+
+// Train, validation and test; they add up to 1.
+using SplitFractions = std::array<double, 3>;
+using SplitRule = std::variant<SplitFractions, Split>;
+
+struct DataRequest {
+  // By Part. A file or a folder. The first is split, and the others, unless empty, follow it whole.
+  std::array<std::filesystem::path, 3> paths;
+  Reading reading;
+  Index horizon = 1;
+  SplitRule split = SplitFractions{0.7, 0.15, 0.15};
+
+  const std::filesystem::path& path(Part part = Part::kTrain) const {
+    return paths[static_cast<std::size_t>(part)];
+  }
+};
+
+// What was read, and how.
+template <typename Data>
+struct Read {
+  Data data;
+  Reading reading;
+  std::vector<std::string> notes;
+};
+
+}  // namespace trawl::cli

@@ -1,0 +1,127 @@
+#include "cli/readers/data/series_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "cli/readers/data/splitting.h"
+#include "cli/readers/data/tables.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
+
+namespace trawl::cli {
+namespace {
+
+bool IsMissing(double value) { return std::isnan(value); }
+
+// One series, from the table that is split and any that continue it.
+struct Track {
+  Stretch stretch;
+  Split added;  // The rows of those others.
+};
+
+void Continue(Track& track, const Table& later, Part part) {
+  Table& table = track.stretch.table;
+  if (later.times.empty()) table.times.clear();
+  if (!table.times.empty()) {
+    if (later.times.front() <= table.times.back()) {
+      throw BadInput(later.file, " starts before the rows that come before the ", Name(part),
+                     " part end; a forecast is scored on later times, so remove the overlap");
+    }
+    table.times.insert(table.times.end(), later.times.begin(), later.times.end());
+  }
+  for (std::size_t c = 0; c < table.columns.size(); ++c) {
+    std::ranges::copy(later.columns[c].values, std::back_inserter(table.columns[c].values));
+  }
+  table.rows += later.rows;
+  track.added[part] = later.rows;
+}
+
+std::vector<Track> ReadTracks(const DataRequest& request, Reading& reading,
+                              std::vector<std::string>& notes) {
+  std::vector<Track> tracks;
+  std::map<std::string, std::size_t> places;
+  for (Stretch& stretch : ReadStretches(request.path(), reading, notes)) {
+    places[stretch.name] = tracks.size();
+    tracks.push_back({.stretch = std::move(stretch)});
+  }
+  for (const Part part : {Part::kValidation, Part::kTest}) {
+    if (request.path(part).empty()) continue;
+    for (const auto& [name, table] : ReadStretches(request.path(part), reading, notes)) {
+      if (!places.contains(name)) {
+        throw BadInput(table.file, " continues no series of ", Printable(request.path().native()),
+                       "; give them the same groups, or the same names in a folder");
+      }
+      Continue(tracks[places[name]], table, part);
+    }
+  }
+  return tracks;
+}
+
+// The first row in which the target is known, and every feature has been.
+Index FirstUsable(const Table& table) {
+  Index first = 0;
+  for (const Table::Column& column : table.columns) {
+    first =
+        std::max(first, std::ranges::find_if_not(column.values, IsMissing) - column.values.begin());
+  }
+  const std::vector<double>& target = table.columns[0].values;
+  return std::find_if_not(target.begin() + first, target.end(), IsMissing) - target.begin();
+}
+
+// Fills each gap with the last value before it.
+void Append(const Table& table, Index first, Dataset& dataset) {
+  const Index width = std::ssize(table.columns);
+  const Index shift = dataset.rows() - first;
+  if ((shift + table.rows) * width > Dataset::kMostValues) {
+    throw BadInput(table.file, " brings the data past the limit of ",
+                   FormatCount(Dataset::kMostValues, "value"), "; use fewer rows or features");
+  }
+  dataset.values.resize((shift + table.rows) * width);
+  for (Index c = 0; c < width; ++c) {
+    double last = 0;
+    for (Index row = 0; row < table.rows; ++row) {
+      const double value = table.columns[c].values[row];
+      if (!IsMissing(value)) last = value;
+      if (row < first) continue;
+      dataset.values[((shift + row) * width) + c] = last;
+      if (c == 0 && IsMissing(value)) dataset.gaps.push_back(shift + row);
+    }
+  }
+  if (!table.times.empty())
+    dataset.times.insert(dataset.times.end(), table.times.begin() + first, table.times.end());
+}
+
+}  // namespace
+
+Read<Dataset> ReadSeries(const DataRequest& request) {
+  Read<Dataset> read{.data = {.horizon = request.horizon}, .reading = request.reading};
+  Dataset& dataset = read.data;
+  const std::vector<Track> tracks = ReadTracks(request, read.reading, read.notes);
+  for (const Table::Column& column : tracks[0].stretch.table.columns)
+    dataset.columns.push_back(column.name);
+  for (const auto& [stretch, added] : tracks) {
+    const Table& table = stretch.table;
+    const Index first = FirstUsable(table);
+    const Index own_rows = table.rows - added.total() - first;
+    if (own_rows <= 0) {
+      throw BadInput(table.file,
+                     ": the target ends before some feature begins; leave that one out");
+    }
+    std::vector<std::string> notes;
+    Split split = Apportion(request.split, own_rows, "row", table.file, notes);
+    AddNotes(std::move(notes), read.notes);
+    for (const Part part : kParts) dataset.split[part] += split[part] += added.rows(part).size();
+
+    const Index begin = dataset.rows();
+    Append(table, first, dataset);
+    if (!stretch.name.empty())
+      dataset.groups.push_back(
+          {.name = stretch.name, .rows = {begin, dataset.rows()}, .split = split});
+  }
+  if (std::ssize(dataset.times) != dataset.rows()) dataset.times.clear();
+  return read;
+}
+
+}  // namespace trawl::cli

@@ -1,0 +1,220 @@
+#include "cli/readers/data/sources.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "cli/readers/data/array_files.h"
+#include "cli/readers/data/files.h"
+#include "cli/readers/data/path_list.h"
+#include "cli/readers/data/tables.h"
+#include "cli/readers/data/ts_file.h"
+#include "cli/readers/media/mel.h"
+#include "cli/readers/media/picture.h"
+#include "cli/readers/media/sound.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/dataset/corpus.h"
+#include "common/dataset/training_data.h"
+
+namespace trawl::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Example FromTable(const Table& table, Collection& collection) {
+  collection.ExpectColumns(collection.reading.features, table.file);
+  Example example{.steps = table.rows};
+  example.values.reserve(table.rows * table.columns.size());
+  for (Index row = 0; row < table.rows; ++row) {
+    for (const Table::Column& column : table.columns)
+      example.values.push_back(static_cast<float>(column.values[row]));
+  }
+  std::map<std::int32_t, std::int32_t> labels{{-1, TrainingData::kNoLabel}};
+  for (const std::int32_t place : table.classes.places) {
+    if (!labels.contains(place))
+      labels[place] = collection.ClassOf(table.classes.words->at(place), table.file);
+    example.labels.push_back(labels[place]);
+  }
+  if (!collection.labelled()) example.times = table.times;
+  return example;
+}
+
+Example FromSound(const fs::path& path, Collection& collection) {
+  const Reading& reading = collection.reading;
+  const std::string name = Printable(path.native());
+  const bool raw = reading.audio == Audio::kRaw;
+  collection.ExpectColumns(raw ? 1 : kMelBands, name);
+  Sound sound = ReadSound(path, reading.sample_rate);
+  if (sound.cut_short)
+    AddNotes({name + ": it is shorter than its header says, and is read as far as it goes"},
+             collection.notes);
+  std::vector<float> values =
+      raw ? std::move(sound.samples) : LogMelFrames(sound.samples, reading.sample_rate);
+  return {.steps = std::ssize(values) / (raw ? 1 : kMelBands), .values = std::move(values)};
+}
+
+Example FromFile(const fs::path& path, Collection& collection) {
+  if (collection.reading.task == Task::kImage)
+    return {.pixels = ReadPicture(path, collection.reading.size)};
+  if (KindOf(path) == FileKind::kSound) return FromSound(path, collection);
+  Reading& reading = collection.reading;
+  // Its class is the folder's or the list's.
+  const std::string target = std::exchange(reading.target, "");
+  const std::vector<Stretch> stretches = ReadStretches(path, reading, collection.notes);
+  reading.target = target;
+  return FromTable(stretches.front().table, collection);
+}
+
+// The commonest, and the highest of those. 0 if there is no sound.
+Index UsualSampleRate(const fs::path& folder, const std::vector<Entry>& entries) {
+  std::map<Index, Index, std::greater<>> clips{{0, 0}};
+  for (const Entry& entry : entries) {
+    if (KindOf(entry.path) == FileKind::kSound) ++clips[SampleRateOf(folder / entry.path)];
+  }
+  return std::ranges::max_element(clips, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+void CollectEntries(const fs::path& folder, const std::vector<Entry>& entries,
+                    const std::string& source, Collection& collection) {
+  Reading& reading = collection.reading;
+  if (reading.task == Task::kImage) {
+    collection.ExpectColumns({"red", "green", "blue"}, source);
+    collection.CheckRoom(0, std::ssize(entries) * reading.size * reading.size * Corpus::kChannels,
+                         source);
+  } else if (reading.sample_rate == 0) {
+    reading.sample_rate = UsualSampleRate(folder, entries);
+  }
+  for (const Entry& entry : entries) {
+    const std::string where = Printable((folder / entry.path).native());
+    Example example = FromFile(folder / entry.path, collection);
+    example.name = entry.path;
+    if (collection.labelled()) example.labels = {collection.ClassOf(entry.label, where)};
+    collection.Add(std::move(example), where);
+  }
+}
+
+bool NamesAPart(const Entry& entry) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"train", "training", "val", "valid", "validation", "dev", "test", "testing"});
+  return std::ranges::count(kNames, Lowercase(entry.label)) > 0;
+}
+
+std::vector<Entry> ListFolder(const fs::path& folder, Collection& collection) {
+  const std::string name = Printable(folder.native());
+  std::vector<fs::path> files = FilesIn(folder);
+  if (collection.labelled()) {
+    const auto loose = std::ranges::stable_partition(files, &fs::path::has_parent_path);
+    if (loose.size() == files.size())
+      throw BadInput(name, " has no folders; put each class's files in a folder of its name");
+    if (!loose.empty()) {
+      collection.notes.push_back(Concat(
+          Printable((folder / loose.front()).native()),
+          ": skipped, since it is in no class's folder",
+          loose.size() > 1 ? Concat(", like ", FormatCount(std::ssize(loose) - 1), " more") : ""));
+    }
+    files.erase(loose.begin(), loose.end());
+  }
+  const bool images = collection.reading.task == Task::kImage;
+  KeepCommonest(
+      images ? std::vector{FileKind::kPicture} : std::vector{FileKind::kSound, FileKind::kTable},
+      folder, files, collection.notes);
+  std::vector<Entry> entries;
+  entries.reserve(files.size());
+  for (const fs::path& file : files) entries.push_back({.path = file, .label = *file.begin()});
+  if (collection.labelled() && std::ranges::all_of(entries, NamesAPart)) {
+    throw BadInput(name, " has folders such as ", Quoted(entries[0].label),
+                   ", which are parts and not classes; name them with data.path, data.validation "
+                   "and data.test");
+  }
+  return entries;
+}
+
+// A classifier's group has one class, which any of its rows may give.
+void KeepOneClass(const Collection& collection, const std::string& where, Example& example) {
+  std::vector<std::int32_t>& labels = example.labels;
+  std::erase(labels, TrainingData::kNoLabel);
+  if (labels.empty()) throw BadInput(where, " has no class; give it one, or remove it");
+  if (const auto change = std::ranges::adjacent_find(labels, std::not_equal_to());
+      change != labels.end()) {
+    throw BadInput(where, " has both ", Quoted(collection.classes()[change[0]]), " and ",
+                   Quoted(collection.classes()[change[1]]),
+                   " for its class; for a class in each row, use task label");
+  }
+  labels.resize(1);
+}
+
+void CollectTables(const fs::path& path, Collection& collection) {
+  Reading& reading = collection.reading;
+  if (collection.labelled() && reading.target.empty()) {
+    throw BadInput(Printable(path.native()), ": name the column of classes with ",
+                   Setting("target", "COLUMN"));
+  }
+  for (const auto& [name, table] : ReadStretches(path, reading, collection.notes)) {
+    Example example = FromTable(table, collection);
+    example.name = name.empty() ? path.filename().string() : name;
+    if (collection.labelled() && reading.task == Task::kClassify)
+      KeepOneClass(collection, table.file, example);
+    collection.Add(std::move(example), table.file);
+  }
+}
+
+// A folder of files, a list of them, or for a trained model, one.
+void CollectFiles(const fs::path& path, Collection& collection) {
+  const std::string name = Printable(path.native());
+  if (IsFolder(path)) {
+    CollectEntries(path, ListFolder(path, collection), name, collection);
+    return;
+  }
+  const bool media = KindOf(path) == FileKind::kSound || KindOf(path) == FileKind::kPicture;
+  std::vector<Entry> entries = media ? std::vector<Entry>() : ReadPathList(path, collection);
+  if (entries.empty() && collection.labelled()) {
+    throw BadInput(name,
+                   " is no list of paths and classes; give such a list or a folder for each class",
+                   collection.reading.task == Task::kImage
+                       ? ""
+                       : ", or if it holds many sequences, set data.group and data.target");
+  }
+  if (entries.empty()) entries.push_back({.path = path.filename()});
+  CollectEntries(path.parent_path(), entries, name, collection);
+}
+
+}  // namespace
+
+std::vector<Example> Collect(const fs::path& path, Collection& collection) {
+  const Task task = collection.reading.task;
+  const FileKind kind = IsFolder(path) || task == Task::kImage ? FileKind::kOther : KindOf(path);
+  if (std::error_code unseen; !exists(path, unseen))
+    throw BadInput("there is no ", Printable(path.native()));
+  if (kind == FileKind::kTs && task == Task::kLabel) {
+    throw BadInput(Printable(path.native()),
+                   " has a class for each case, and not each step; use task classify");
+  }
+  if (kind == FileKind::kTs) {
+    CollectTs(path, collection);
+  } else if (kind == FileKind::kNpz) {
+    CollectNpz(path, collection);
+  } else if (kind == FileKind::kMat) {
+    CollectMat(path, collection);
+  } else if (task == Task::kLabel || !collection.reading.group.empty()) {
+    CollectTables(path, collection);
+  } else {
+    CollectFiles(path, collection);
+  }
+  return collection.Take();
+}
+
+Task UsualTask(const fs::path& path) {
+  if (IsFolder(path)) {
+    const std::vector<fs::path> files = FilesIn(path);
+    return 2 * std::ranges::count(files, FileKind::kPicture, KindOf) > std::ssize(files)
+               ? Task::kImage
+               : Task::kClassify;
+  }
+  if (KindOf(path) == FileKind::kMat) return Task::kLabel;
+  return KindOf(path) == FileKind::kTs || KindOf(path) == FileKind::kNpz ? Task::kClassify
+                                                                         : Task::kForecast;
+}
+
+}  // namespace trawl::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "cli/readers/data/collection.h"
+
+namespace trawl::cli {
+
+// The examples of a file or a folder of any kind that the collection's task reads: at least one.
+// Throws BadInput.
+std::vector<Example> Collect(const std::filesystem::path& path, Collection& collection);
+
+// The task that such a file or folder is most often for.
+Task UsualTask(const std::filesystem::path& path);
+
+}  // namespace trawl::cli

@@ -1,0 +1,84 @@
+#include "cli/readers/data/tables.h"
+
+#include <utility>
+
+#include "cli/readers/data/files.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
+
+namespace trawl::cli {
+namespace {
+
+Table ReadOne(const std::filesystem::path& file, Reading& reading) {
+  const bool forecasts = reading.task == Task::kForecast;
+  TableRequest request{.path = file,
+                       .columns = reading.features,
+                       .dialect = reading.dialect,
+                       .classes = forecasts ? "" : reading.target,
+                       .groups = reading.group,
+                       .forecasts = forecasts};
+  if (forecasts) request.columns.insert(request.columns.begin(), reading.target);
+  Table table = ReadTable(request);
+  reading.dialect = table.dialect;
+  if (table.columns.empty()) {
+    throw BadInput(table.notes.empty()
+                       ? table.file + ": there is no column of numbers to learn from"
+                       : table.notes.back());
+  }
+  if (request.columns.empty()) {
+    for (const Table::Column& column : table.columns) reading.features.push_back(column.name);
+  }
+  return table;
+}
+
+void AddGroups(const Table& table, const std::string& prefix, std::vector<Stretch>& stretches) {
+  const std::size_t first = stretches.size();
+  for (const std::string& name : *table.groups.words) {
+    Table& part = stretches.emplace_back(Stretch{.name = prefix + name}).table;
+    part.classes.words = table.classes.words;
+    part.file = Concat(table.file, ", group ", Quoted(name));
+    for (const Table::Column& column : table.columns) part.columns.push_back({.name = column.name});
+  }
+  for (Index row = 0; row < table.rows; ++row) {
+    Table& part = stretches[first + table.groups.places[row]].table;
+    ++part.rows;
+    for (std::size_t c = 0; c < table.columns.size(); ++c)
+      part.columns[c].values.push_back(table.columns[c].values[row]);
+    if (!table.times.empty()) part.times.push_back(table.times[row]);
+    if (!table.classes.places.empty()) part.classes.places.push_back(table.classes.places[row]);
+  }
+}
+
+}  // namespace
+
+std::vector<Stretch> ReadStretches(const std::filesystem::path& path, Reading& reading,
+                                   std::vector<std::string>& notes) {
+  std::vector<std::filesystem::path> files(1);
+  if (IsFolder(path)) {
+    files = FilesIn(path);
+    KeepCommonest({FileKind::kTable}, path, files, notes);
+  }
+  std::vector<Stretch> stretches;
+  for (const std::filesystem::path& file : files) {
+    Table table = ReadOne(file.empty() ? path : path / file, reading);
+    AddNotes(std::move(table.notes), notes);
+    if (reading.group.empty()) {
+      stretches.push_back({.name = file, .table = std::move(table)});
+    } else {
+      AddGroups(table, file.empty() ? "" : file.string() + ": ", stretches);
+    }
+  }
+  return stretches;
+}
+
+void AddNotes(std::vector<std::string> more, std::vector<std::string>& notes) {
+  constexpr std::size_t kMostNotes = 50;
+  for (std::string& note : more) {
+    if (notes.size() > kMostNotes) return;
+    notes.push_back(notes.size() < kMostNotes
+                        ? std::move(note)
+                        : "there are more notes; 'trawl inspect FILE' shows a table's own");
+  }
+}
+
+}  // namespace trawl::cli

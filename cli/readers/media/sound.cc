@@ -1,0 +1,81 @@
+#include "cli/readers/media/sound.h"
+
+#include <sndfile.h>
+#include <soxr.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <numeric>
+#include <string_view>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+
+namespace trawl::cli {
+namespace {
+
+// In one file, over its channels, before and after it is resampled.
+constexpr Index kMostSamples = 200'000'000;
+
+struct SoundFile {
+  explicit SoundFile(const std::filesystem::path& path)
+      : name(Printable(path.native())), handle(sf_open(path.c_str(), SFM_READ, &info), sf_close) {
+    if (!handle)
+      throw BadInput(name, " cannot be read as sound (", sf_strerror(nullptr),
+                     "); replace or remove it");
+    if (info.samplerate < kLeastSampleRate || info.samplerate > kMostSampleRate) {
+      throw BadInput(name, " has a sample rate of ", FormatCount(info.samplerate),
+                     " Hz, which must be from ", FormatCount(kLeastSampleRate), " to ",
+                     FormatCount(kMostSampleRate), "; give such a signal as CSV");
+    }
+  }
+
+  // libsndfile reads what there is, and only its log tells.
+  bool IsCutShort() const {
+    std::array<char, 4096> log{};
+    sf_command(handle.get(), SFC_GET_LOG_INFO, log.data(), log.size() - 1);
+    const std::string_view text = log.data();
+    return text.find("(should be", text.find("\ndata : ")) != std::string_view::npos;
+  }
+
+  std::string name;
+  SF_INFO info{};
+  std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> handle;
+};
+
+std::vector<float> Resampled(const std::vector<float>& samples, Index from, Index to) {
+  std::vector<float> resampled(DivideUp(std::ssize(samples) * to, from));
+  const soxr_error_t error = soxr_oneshot(static_cast<double>(from), static_cast<double>(to), 1,
+                                          samples.data(), samples.size(), nullptr, resampled.data(),
+                                          resampled.size(), nullptr, nullptr, nullptr, nullptr);
+  if (error != nullptr) throw Failure("cannot resample: ", error);
+  return resampled;
+}
+
+}  // namespace
+
+Index SampleRateOf(const std::filesystem::path& path) { return SoundFile(path).info.samplerate; }
+
+Sound ReadSound(const std::filesystem::path& path, Index sample_rate) {
+  const SoundFile file(path);
+  const Index channels = file.info.channels;
+  const Index rate = file.info.samplerate;
+  if (file.info.frames > kMostSamples / std::max(channels, DivideUp(sample_rate, rate))) {
+    throw BadInput(file.name, " has more than the limit of ", FormatCount(kMostSamples, "sample"),
+                   "; cut it into clips");
+  }
+  std::vector<float> samples(file.info.frames * channels);
+  const Index frames = sf_readf_float(file.handle.get(), samples.data(), file.info.frames);
+  if (frames <= 0) throw BadInput(file.name, " holds no sound; replace or remove it");
+  for (Index t = 0; t < frames; ++t) {
+    const float* frame = &samples[t * channels];
+    samples[t] = std::accumulate(frame, frame + channels, 0.0F) / static_cast<float>(channels);
+  }
+  samples.resize(frames);
+  return {
+      .samples = rate == sample_rate ? std::move(samples) : Resampled(samples, rate, sample_rate),
+      .cut_short = frames < file.info.frames || file.IsCutShort()};
+}
+
+}  // namespace trawl::cli

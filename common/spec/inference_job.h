@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/dataset/training_data.h"
+#include "common/model/writing.h"
+#include "trawl/v1/spec.pb.h"
+
+namespace trawl {
+
+// What `trawl` asks of the trawl-worker beside it, which has the engines. The job is in a file,
+// which the worker replaces with the answer. They are of one build, so neither format is kept.
+//
+//   a forecast    [origins][horizon], z-scored
+//   a language    the tokens that it writes
+//   the others    a Guess for each of the corpus's labels
+struct InferenceJob {
+  static constexpr const char* kFlag = "--inference-process";
+
+  v1::Point point;
+  DatasetShape shape;  // These two are of the data that the model was trained on.
+  std::vector<Scale> scales;
+  std::vector<float> weights;
+  std::string data;            // An encoded Dataset or Corpus, all in its training part.
+  std::vector<Index> origins;  // The last may be just past the last row.
+  Writing writing;
+};
+
+std::string EncodeInferenceJob(const InferenceJob& job);
+InferenceJob DecodeInferenceJob(std::string_view bytes);
+
+std::string EncodeAnswer(std::span<const float> answer);
+std::vector<float> DecodeAnswer(std::string_view bytes);
+
+}  // namespace trawl

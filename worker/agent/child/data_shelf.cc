@@ -1,0 +1,77 @@
+#include "worker/agent/child/data_shelf.h"
+
+#include <utility>
+
+#include "common/base/error.h"
+#include "common/dataset/stored_data.h"
+#include "common/os/bundle.h"
+#include "worker/agent/child/explain.h"
+
+namespace trawl::worker {
+
+DataShelf::DataShelf(std::function<void(const std::string&)> order) : order_(std::move(order)) {}
+
+std::shared_ptr<const TrainingData> DataShelf::Get(const std::string& hash,
+                                                   const std::stop_token& stop) {
+  const std::shared_ptr<const Entry> entry = Await(hash, stop);
+  if (!entry) return nullptr;
+  if (!entry->data) throw Failure("a model cannot train on a bundle of files");
+  return {entry, entry->data.get()};
+}
+
+std::shared_ptr<const std::string> DataShelf::GetBundle(const std::string& hash,
+                                                        const std::stop_token& stop) {
+  const std::shared_ptr<const Entry> entry = Await(hash, stop);
+  if (!entry) return nullptr;
+  if (!entry->bundle) throw Failure("a program cannot run from a data set");
+  return {entry, &*entry->bundle};
+}
+
+std::shared_ptr<const DataShelf::Entry> DataShelf::Await(const std::string& hash,
+                                                         const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (!entries_.contains(hash)) {
+    std::erase_if(entries_, [](const auto& shelved) { return shelved.second.use_count() == 1; });
+    order_(hash);
+    entries_.emplace(hash, std::make_shared<Entry>());
+  }
+  std::shared_ptr<Entry> entry = entries_.at(hash);
+  entry->unused_since.reset();
+  if (!received_.wait(lock, stop, [&] { return entry->data || entry->bundle || entry->error; }))
+    return nullptr;
+  if (const auto& error = entry->error) throw Failure(*error);
+  return entry;
+}
+
+void DataShelf::Receive(const Delivery& delivery) {
+  Entry received;
+  try {
+    if (delivery.has_error()) throw Failure(delivery.error());
+    if (IsBundle(delivery.dataset())) {
+      received.bundle = delivery.dataset();
+    } else {
+      received.data = LoadTrainingData(delivery.dataset());
+    }
+  } catch (const std::exception& error) {
+    received.error = Explain(error);
+  }
+
+  const std::scoped_lock lock(mutex_);
+  const auto shelved = entries_.find(delivery.hash());
+  if (shelved == entries_.end() || shelved->second->data || shelved->second->bundle) return;
+  *shelved->second = std::move(received);
+  if (shelved->second->error) entries_.erase(shelved);
+  received_.notify_all();
+}
+
+void DataShelf::Tidy(Clock::time_point now) {
+  const std::scoped_lock lock(mutex_);
+  for (auto& [hash, entry] : entries_) {
+    if (entry.use_count() == 1 && !entry->unused_since) entry->unused_since = now;
+  }
+  std::erase_if(entries_, [&](const auto& shelved) {
+    return now - shelved.second->unused_since.value_or(now) >= kShelfLife;
+  });
+}
+
+}  // namespace trawl::worker

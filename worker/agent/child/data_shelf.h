@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "common/dataset/training_data.h"
+#include "worker/agent/child.pb.h"
+#include "worker/agent/mailbox.h"
+
+namespace trawl::worker {
+
+// The data sets, and the bundles of programs' files, in memory, one of each however many runs use
+// it. One that no run uses is freed when another is ordered, or after a while. Thread-safe.
+class DataShelf {
+ public:
+  static constexpr Seconds kShelfLife{60};
+
+  // `order` asks for the Delivery of a data set that is not here, and must not wait for it.
+  explicit DataShelf(std::function<void(const std::string& hash)> order);
+
+  // Waits for the data; null if asked to stop. Throws Failure if its delivery fails, and orders
+  // it again at the next call.
+  std::shared_ptr<const TrainingData> Get(const std::string& hash, const std::stop_token& stop);
+
+  std::shared_ptr<const std::string> GetBundle(const std::string& hash,
+                                               const std::stop_token& stop);
+
+  void Receive(const Delivery& delivery);
+
+  // Frees the data that every call for the last kShelfLife found unused.
+  void Tidy(Clock::time_point now);
+
+ private:
+  // Waiting for its delivery while it has none of the first three.
+  struct Entry {
+    std::unique_ptr<const TrainingData> data;
+    std::optional<std::string> bundle;
+    std::optional<std::string> error;
+    std::optional<Clock::time_point> unused_since;
+  };
+
+  std::shared_ptr<const Entry> Await(const std::string& hash, const std::stop_token& stop);
+
+  std::function<void(const std::string&)> order_;
+  std::mutex mutex_;
+  std::condition_variable_any received_;
+  std::map<std::string, std::shared_ptr<Entry>> entries_;  // Each user of an entry shares it.
+};
+
+}  // namespace trawl::worker

@@ -1,1 +1,0 @@
-trawl_library(trawl_forecasting SOURCES forecast.cc PUBLIC trawl_spec PRIVATE trawl_native)

@@ -1,0 +1,75 @@
+#include "worker/training/batches.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "common/base/random.h"
+
+namespace trawl {
+
+Batches::Batches(const Recipe& recipe, const TrainingData& data, Part part, bool keeps_whole)
+    : recipe_(recipe), data_(data), part_(part) {
+  data.List(part, recipe.window, items_);
+  if (!recipe.carries_state) return;
+  CountPieces();
+  DealLanes(keeps_whole);
+}
+
+Index Batches::size() const {
+  if (!recipe_.carries_state) return DivideUp(std::ssize(items_), recipe_.batch_size);
+  return lanes_.empty() ? 0 : lanes_.front().size();
+}
+
+void Batches::Shuffle(Index epoch) {
+  const Random random = Random(recipe_.seed).Fork("order").Fork(epoch);
+  data_.List(part_, recipe_.window, items_);
+  for (Index i = std::ssize(items_) - 1; i > 0; --i)
+    std::swap(items_[i], items_[random.Below(i + 1, i)]);
+  if (recipe_.carries_state) CountPieces();
+}
+
+std::span<Window> Batches::Write(Index batch, std::span<Window> room) const {
+  Index count = 0;
+  if (recipe_.carries_state) {
+    for (; count < std::ssize(lanes_) && batch < lanes_[count].size(); ++count) {
+      room[count] = Piece(lanes_[count].begin + batch, batch == 0);
+    }
+  } else {
+    const Index first = batch * recipe_.batch_size;
+    count = std::min(recipe_.batch_size, std::ssize(items_) - first);
+    for (Index i = 0; i < count; ++i) room[i] = data_.WindowOf(items_[first + i], recipe_.window);
+  }
+  return room.first(count);
+}
+
+void Batches::CountPieces() {
+  pieces_before_.assign(1, 0);
+  for (const Index item : items_) {
+    const Index steps = data_.WindowOf(item, recipe_.window).steps;
+    pieces_before_.push_back(pieces_before_.back() + DivideUp(steps, recipe_.window));
+  }
+}
+
+void Batches::DealLanes(bool keeps_whole) {
+  Index begin = 0;
+  for (Index lane = 1; lane <= recipe_.batch_size; ++lane) {
+    Index end = pieces_before_.back() * lane / recipe_.batch_size;
+    if (keeps_whole) end = *std::ranges::lower_bound(pieces_before_, end);
+    if (end > begin) lanes_.push_back({.begin = std::exchange(begin, end), .end = end});
+  }
+  std::ranges::stable_sort(lanes_, std::greater(), &RowRange::size);
+}
+
+Window Batches::Piece(Index piece, bool starts_lane) const {
+  const Index place = std::ranges::upper_bound(pieces_before_, piece) - pieces_before_.begin() - 1;
+  const Window whole = data_.WindowOf(items_[place], recipe_.window);
+  const Index skipped = (piece - pieces_before_[place]) * recipe_.window;
+  const Index steps = std::min(recipe_.window, whole.steps - skipped);
+  return {.origin = whole.origin - whole.steps + skipped + steps,
+          .steps = steps,
+          .label = whole.label + skipped,
+          .continues = skipped > 0 && !starts_lane};
+}
+
+}  // namespace trawl

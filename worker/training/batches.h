@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "common/dataset/training_data.h"
+#include "common/model/recipe.h"
+
+namespace trawl {
+
+// One pass over a part, as a row of batches. The recipe and the data must outlive it.
+//
+// Where state is carried, the sequences are cut into pieces and laid end to end, and each place in
+// the batch takes a stretch of those: its lane. Lanes that end sooner come later in the batch.
+class Batches {
+ public:
+  // With `keeps_whole`, no lane starts within a sequence, so each is read as it would be alone.
+  Batches(const Recipe& recipe, const TrainingData& data, Part part, bool keeps_whole);
+
+  Index size() const;
+
+  // Puts the items in an order that is drawn from the seed and `epoch` alone. Does not allocate.
+  void Shuffle(Index epoch);
+
+  // Writes that batch to the start of `room`, which has space for a full one, and returns it.
+  std::span<Window> Write(Index batch, std::span<Window> room) const;
+
+ private:
+  void CountPieces();
+  void DealLanes(bool keeps_whole);
+  Window Piece(Index piece, bool starts_lane) const;
+
+  const Recipe& recipe_;
+  const TrainingData& data_;
+  Part part_;
+  std::vector<Index> items_;
+  std::vector<Index> pieces_before_;  // [items + 1]
+  std::vector<RowRange> lanes_;       // Of pieces.
+};
+
+}  // namespace trawl

@@ -1,0 +1,72 @@
+#include "worker/training/made_up.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "common/base/random.h"
+#include "common/dataset/examples.h"
+#include "common/dataset/series.h"
+
+namespace trawl {
+namespace {
+
+constexpr Index kOrigins = 100;
+constexpr Random kNoise(0);
+
+Dataset MadeUpDataset(const Recipe& recipe) {
+  const Index rows = recipe.window + kOrigins + recipe.model.outputs;
+  Dataset dataset{.columns = std::vector<std::string>(recipe.model.inputs),
+                  .values = std::vector<double>(rows * recipe.model.inputs),
+                  .horizon = recipe.model.outputs,
+                  .split = {.train = rows}};
+  for (Index i = 0; i < std::ssize(dataset.values); ++i) dataset.values[i] = kNoise.Bell(i);
+  return dataset;
+}
+
+// Each row is a sequence, and so has a label whatever the task.
+Corpus MadeUpCorpus(const Recipe& recipe) {
+  const Architecture& model = recipe.model;
+  const Index rows = recipe.window + kOrigins;
+  const Index columns = model.task == Task::kLanguage ? 0 : model.inputs;
+  Corpus corpus{.task = model.task,
+                .classes = std::vector<std::string>(model.outputs),
+                .columns = std::vector<std::string>(columns),
+                .sequences = {.train = rows},
+                .values = std::vector<float>(model.side == 0 ? rows * columns : 0),
+                .side = model.side,
+                .pixels = std::vector<std::uint8_t>(rows * model.side * model.side * columns)};
+  for (Index row = 0; row <= rows; ++row) {
+    if (row > 0) corpus.ends.push_back(row);
+    corpus.labels.push_back(static_cast<std::int32_t>(kNoise.Below(model.outputs, row)));
+  }
+  Index counter = 0;
+  for (float& value : corpus.values) value = static_cast<float>(kNoise.Bell(counter++));
+  for (std::uint8_t& pixel : corpus.pixels)
+    pixel = static_cast<std::uint8_t>(kNoise.Bits(counter++));
+  return corpus;
+}
+
+}  // namespace
+
+std::unique_ptr<const TrainingData> MadeUpData(const Recipe& recipe) {
+  if (recipe.model.task == Task::kForecast) return std::make_unique<Series>(MadeUpDataset(recipe));
+  return std::make_unique<Examples>(MadeUpCorpus(recipe));
+}
+
+std::vector<Window> MadeUpBatch(const Recipe& recipe, Index draw) {
+  const Index steps =
+      std::max<Index>(std::llround(recipe.fill * static_cast<double>(recipe.window)), 1);
+  std::vector<Window> batch(recipe.batch_size);
+  for (Index i = 0; i < recipe.batch_size; ++i) {
+    const Index origin = recipe.window + Random(draw).Below(kOrigins, i);
+    batch[i] = {.origin = origin,
+                .steps = steps,
+                .label = origin - steps + 1,
+                .continues = recipe.carries_state && (draw + i) % 3 != 0};
+  }
+  return batch;
+}
+
+}  // namespace trawl

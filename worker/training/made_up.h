@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "common/dataset/training_data.h"
+#include "common/model/recipe.h"
+
+namespace trawl {
+
+// Noise to time or to check a model on.
+std::unique_ptr<const TrainingData> MadeUpData(const Recipe& recipe);
+
+// A full batch of it, of the average length, and another for each `draw`.
+std::vector<Window> MadeUpBatch(const Recipe& recipe, Index draw = 0);
+
+}  // namespace trawl
