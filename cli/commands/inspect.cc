@@ -94,7 +94,14 @@ DataRequest WhatToInspect(const Options& options) {
 
 int Inspect(const Options& options) {
   const DataRequest request = WhatToInspect(options);
-  (request.reading.task == Task::kForecast ? InspectTable : InspectCorpus)(request, options.format);
+  const Task task = request.reading.task;
+  try {
+    (task == Task::kForecast ? InspectTable : InspectCorpus)(request, options.format);
+  } catch (const Error& error) {
+    if (options.task || options.unit || !options.target.empty() || IsSpec(options.file)) throw;
+    throw Error(error.kind(), Concat(error.what(), "\nIt was read for task ", Name(task),
+                                     "; --task chooses another."));
+  }
   return 0;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "cli/commands/predictions.h"
 #include "cli/commands/steps.h"
@@ -40,6 +41,7 @@ std::string ContinueText(const TrainedModel& model, const Prompt& prompt) {
 
 void PredictText(const TrainedModel& model, const Options& options) {
   Prompt prompt = options.prompt;
+  if (std::isnan(prompt.temperature)) throw BadInput("--temperature must be a number");
   if (!options.file.empty()) {
     if (!prompt.text.empty())
       throw BadInput("give the prompt as a file or with --prompt, and not both");

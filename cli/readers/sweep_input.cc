@@ -68,6 +68,12 @@ template <typename Data>
 SweepInput Assemble(const SpecFile& file, Read<Data> read) {
   const std::string name = Printable(file.data.path().native());
   SweepInput input{.spec = file.spec, .shape = read.data.shape(), .notes = file.notes};
+  for (const Part part : {Part::kValidation, Part::kTest}) {
+    if (std::error_code unseen; equivalent(file.data.path(), file.data.path(part), unseen)) {
+      input.notes.push_back(Concat(name, " is also the ", Name(part),
+                                   " part, so the model is scored on what it was trained on"));
+    }
+  }
   input.notes.insert(input.notes.end(), read.notes.begin(), read.notes.end());
   try {
     input.upload = CheckAndEncode(file.spec, WithItsReading(std::move(read)).data);
@@ -96,6 +102,7 @@ SweepInput AssembleProgram(SpecFile file, const std::filesystem::path& folder) {
 Reading Overridden(Reading reading, Dialect dialect) {
   dialect.FillFrom(reading.dialect);
   reading.dialect = std::move(dialect);
+  reading.lenient = true;  // One group may come in a file of its own.
   return reading;
 }
 

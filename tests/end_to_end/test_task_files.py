@@ -40,8 +40,18 @@ def counts(found: Json) -> Json:
             [
                 *(
                     {"path": f"waves{end}"}
-                    for end in [".ts", ".npz", "-mask.npz", "-words.npz", ".mat", "", "-list.csv"]
+                    for end in [
+                        ".ts",
+                        ".npz",
+                        "-mask.npz",
+                        "-words.npz",
+                        "-nan.npz",
+                        ".mat",
+                        "",
+                        "-list.csv",
+                    ]
                 ),
+                {"path": "waves-parts.npz", "target": "y_a"},
                 {"path": "waves.csv", "group": "id", "target": "kind"},
             ],
         ),
@@ -94,6 +104,66 @@ def test_a_long_table_is_split_by_its_rows_and_a_row_may_lack_a_class(box: Sandb
     found = box.json("inspect", "one.csv", "--task", "label", "--target", "doing")
     assert found["features"] == ["speed"]
     assert counts(found) == {"none": [30, 8, 7], "walk": [30, 7, 8]}
+
+
+def test_arrays_are_matched_by_their_shapes_and_not_just_their_sizes(box: Sandbox) -> None:
+    assert "'mask' has the shape [24, 120]" in refusal(box, "classify", path="turned-mask.npz")
+    assert "the classes have the shape" in refusal(box, "label", path="turned-y.npz")
+    assert "three axes" in refusal(box, "label", path="ambiguous.npz")
+    assert len(inspect(box, "label", path="one.npz")["features"]) == 4
+
+
+def test_a_marker_is_a_gap_in_an_array_too(box: Sandbox) -> None:
+    marked, unmarked = (
+        metrics_by_point(
+            box.run_alone(box.task_spec("label", {"path": path, "missing": -200}, TINY))
+        )
+        for path in ["marked.npz", "unmarked.npz"]
+    )
+    assert marked == unmarked
+
+
+def test_no_column_that_gives_the_class_away_becomes_an_input(box: Sandbox) -> None:
+    for path in (box.folder / "waves").glob("*/*.csv"):
+        path.write_text(
+            ",a,kind\n" + "".join(f"{row},0.5,{path.parent.name}\n" for row in range(9))
+        )
+    found = box.json("inspect", "waves", "--target", "kind")
+    assert found["features"] == ["a"]
+    assert "the inputs are its columns 'a';" in found["notes"][0]
+
+
+def test_a_list_spells_classes_as_a_table_does_and_drops_no_row(box: Sandbox) -> None:
+    (box.folder / "bars/lying/0.png").rename(box.folder / "odd.jfif")
+    files = ["odd.jfif", *(f"bars/standing/{i}.png" for i in range(0, 40, 5))]
+    rows = zip(["1", "1.0", "1", "01", "1.10", "1.1", "#2", "#2", "#2"], files, strict=True)
+    (box.folder / "list.csv").write_text(
+        "# A remark\nlabel,path\n" + "".join(f"{a},{b}\n" for a, b in rows)
+    )
+    found = counts(inspect(box, "image", path="list.csv"))
+    assert {name: sum(parts) for name, parts in found.items()} == {
+        "1": 3,
+        "01": 1,
+        "1.10": 1,
+        "1.1": 1,
+        "#2": 3,
+    }
+
+
+def test_rows_that_are_sorted_within_a_group_get_a_note(box: Sandbox) -> None:
+    rows = [f"{2000 + row % 20}-01-01,{row // 40},{row},{row % 2}\n" for row in range(80)]
+    (box.folder / "twice.csv").write_text("day,id,a,on\n" + "".join(rows))
+    notes = inspect(box, "label", path="twice.csv", group="id", target="on")["notes"]
+    assert "out of order" in notes[0]
+
+
+def test_a_model_of_groups_takes_one_in_a_file_of_its_own(box: Sandbox) -> None:
+    box.trawl(
+        "run",
+        box.task_spec("classify", {"path": "waves.csv", "group": "id", "target": "kind"}, TINY),
+    )
+    (alone,) = table(box.trawl("predict", "waves/0/3.csv")[0])
+    assert table(box.trawl("predict", "waves.csv")[0])[3] == alone | {"example": "3"}
 
 
 def test_sounds_are_brought_to_one_rate_and_may_stay_raw_or_be_cut(box: Sandbox) -> None:
@@ -193,6 +263,9 @@ def test_a_spec_says_what_does_not_suit_its_task(box: Sandbox) -> None:
         box, "classify", path="tones", validation="tones", split=[0.5, 0.5, 0]
     )
     assert "check 'test'" in refusal(box, "classify", path="tones", test="nowhere")
+    assert "remove data.features" in refusal(box, "classify", path="waves.ts", features=[1])
+    assert "remove data.group" in refusal(box, "classify", path="waves.npz", group="id")
+    assert "--task chooses another" in box.trawl("inspect", "lines.txt", status=2)[1]
     assert "--target" in refusal(box, "label", path="switches")
 
 

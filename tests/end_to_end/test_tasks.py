@@ -238,7 +238,8 @@ def test_an_exported_model_guesses_alike_elsewhere(
     expected = [
         float(row["probability"]) for row in table(box.trawl("predict", str(samples / new))[0])
     ]
-    from_table = "import numpy as np\ninputs = np.loadtxt(path, 'f', delimiter=',', skiprows=1)[None, :, :2]\n"
+    from_table = "import numpy\n"
+    from_table += "inputs = numpy.loadtxt(path, 'f', delimiter=',', skiprows=1)[None, :, :2]\n"
     for found in exported(
         box, code_blocks(page, "python")[-1] if page else from_table, {"path": str(samples / new)}
     ):

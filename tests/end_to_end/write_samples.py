@@ -70,6 +70,13 @@ def waves():
         "waves.csv",
         [["id", "a", "b", "kind"], *([i, *row, y[i]] for i in range(len(x)) for row in x[i])],
     )
+    np.savez("waves-parts.npz", x_a=padded(x), y_a=y, seq_len_a=lengths, seq_len_b=[1])
+    np.savez(
+        "waves-nan.npz",
+        x=np.where(padded([np.ones_like(rows) for rows in x]), padded(x), np.nan),
+        y=y,
+    )
+    np.savez("turned-mask.npz", x=padded(x), y=y, mask=mask.T)
     np.savez("ragged.npz", x=np.array(x, object), y=y)
 
 
@@ -89,6 +96,11 @@ def switches():
         "switches-tall.mat",
         {"x": cells([np.float32(a) for a in x]), "y": cells([np.eye(2)[a] for a in y])},
     )
+    np.savez("turned-y.npz", x=padded(x), y=padded(y).T)
+    np.savez("one.npz", x=np.c_[x[0], x[0]], y=np.eye(2)[y[0]])
+    np.savez("ambiguous.npz", x=x[0], y=np.eye(2)[y[0]])
+    np.savez("marked.npz", x=np.where(np.arange(len(x[0]))[:, None] == 9, -200, x[0]), y=y[0])
+    np.savez("unmarked.npz", x=np.where(np.arange(len(x[0]))[:, None] == 9, np.nan, x[0]), y=y[0])
     for i in range(len(x)):
         write_table(f"switches/{i}.csv", [["pulse", "noise", "on"], *np.c_[x[i], y[i]]])
     rows = [

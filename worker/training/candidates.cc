@@ -10,7 +10,7 @@ Candidates::Candidates(const Recipe& recipe) : random_(Random(recipe.seed).Fork(
   if (recipe.softmax_samples == 0) return;
   const Index classes = recipe.model.outputs;
   const auto weight = [](Index c) { return 1 / static_cast<double>(c + 1); };
-  double draws_left = static_cast<double>(recipe.softmax_samples);
+  auto draws_left = static_cast<double>(recipe.softmax_samples);
   double weight_left = 0;
   for (Index c = classes - 1; c >= 0; --c) weight_left += weight(c);
   for (Index c = 0; c < classes; ++c) {

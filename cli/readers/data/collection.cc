@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "cli/readers/data/vocabulary.h"
+#include "cli/readers/table/amounts.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/dataset/corpus.h"
+#include "common/dataset/training_data.h"
 
 namespace trawl::cli {
 
@@ -68,6 +71,9 @@ void Collection::Add(Example example, const std::string& where) {
   const Index width = std::ssize(columns_);
   std::vector<float>& values = example.values;
   if (example.steps == 0) throw BadInput(where, " has no steps; remove it");
+  if (reading.task == Task::kClassify && example.labels == std::vector{TrainingData::kNoLabel}) {
+    throw BadInput(where, " has no class; give it one, or remove it");
+  }
   if (reading.max_length > 0 && example.steps > reading.max_length) {
     example.steps = reading.max_length;
     values.resize(example.steps * width);
@@ -75,6 +81,10 @@ void Collection::Add(Example example, const std::string& where) {
   }
   if (std::ranges::any_of(values, [](float x) { return std::isinf(x); })) {
     throw BadInput(where, " has a value that is infinite, or too large for float32; correct it");
+  }
+  for (const std::string& marker : reading.dialect.missing) {
+    if (const std::optional<double> number = ParseReal(marker))
+      std::ranges::replace(values, static_cast<float>(*number), NAN);
   }
   for (Index at = width; at < std::ssize(values); ++at) {
     if (std::isnan(values[at])) values[at] = values[at - width];

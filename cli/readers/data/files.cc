@@ -14,12 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool IsHidden(const fs::path& path) {
-  const std::string name = Lowercase(path.filename().native());
-  return name.starts_with('.') || name.starts_with("~$") || name == "__macosx" ||
-         name == "thumbs.db" || name == "desktop.ini";
-}
-
 std::string_view Describe(FileKind kind) {
   if (kind == FileKind::kSound) return "WAV";
   if (kind == FileKind::kPicture) return "JPEG or PNG";
@@ -86,6 +80,12 @@ void KeepCommonest(const std::vector<FileKind>& kinds, const fs::path& folder,
       first, ": skipped, since it is no ", Describe(kind), " file",
       others.size() > 1 ? Concat(", like ", FormatCount(std::ssize(others) - 1), " more") : ""));
   files.erase(others.begin(), others.end());
+}
+
+bool IsHidden(const fs::path& path) {
+  const std::string name = Lowercase(path.filename().native());
+  return name.starts_with('.') || name.starts_with("~$") || name == "__macosx" ||
+         name == "thumbs.db" || name == "desktop.ini";
 }
 
 bool IsFolder(const fs::path& path) {

@@ -29,6 +29,7 @@ std::vector<std::filesystem::path> FilesIn(const std::filesystem::path& folder);
 void KeepCommonest(const std::vector<FileKind>& kinds, const std::filesystem::path& folder,
                    std::vector<std::filesystem::path>& files, std::vector<std::string>& notes);
 
+bool IsHidden(const std::filesystem::path& path);
 bool IsFolder(const std::filesystem::path& path);
 
 }  // namespace trawl::cli

@@ -2,20 +2,40 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "cli/readers/data/files.h"
 #include "cli/readers/table/layout.h"
 #include "cli/readers/table/row_reader.h"
 #include "cli/readers/table/text_file.h"
+#include "cli/readers/table/word_column.h"
 #include "common/base/text.h"
 
 namespace trawl::cli {
 namespace {
 
-bool IsPath(std::string_view cell) {
+std::filesystem::path PathIn(std::string_view cell) {
+  std::string path(cell);
+  std::ranges::replace(path, '\\', '/');
+  return path;
+}
+
+// By its extension, or because it is there.
+bool IsPath(std::string_view cell, const std::filesystem::path& folder) {
   const FileKind kind = KindOf(cell);
-  return kind == FileKind::kSound || kind == FileKind::kPicture || kind == FileKind::kTable;
+  std::error_code unseen;
+  return kind == FileKind::kSound || kind == FileKind::kPicture || kind == FileKind::kTable ||
+         (PathIn(cell).has_extension() && is_regular_file(folder / PathIn(cell), unseen));
+}
+
+// A class may start with '#' too.
+bool IsRemark(const Row& row, const std::filesystem::path& folder) {
+  std::error_code unseen;
+  const auto is_there = [&](std::string_view cell) {
+    return is_regular_file(folder / PathIn(cell), unseen);
+  };
+  return row.blank() || (row[0].starts_with('#') && std::ranges::none_of(row.cells, is_there));
 }
 
 // Where a list starts, as one separator would have it.
@@ -27,15 +47,17 @@ struct Start {
   std::vector<std::string> header;  // The row above.
 };
 
-Start FindStart(const std::string& head, char separator) {
+Start FindStart(const std::string& head, char separator, const std::filesystem::path& folder) {
   constexpr Index kMostHeadings = 100;
   RowReader reader(head, [](std::string& /*text*/) { return false; }, separator);
   Start start{.separator = separator};
   for (const Row* row = reader.Next(); row != nullptr && row->line <= kMostHeadings;
        row = reader.Next()) {
-    if (row->blank() || (*row)[0].starts_with('#')) continue;
+    if (IsRemark(*row, folder)) continue;
     start.header = std::exchange(start.cells, {row->cells.begin(), row->cells.end()});
-    start.path = std::ranges::find_if(start.cells, IsPath) - start.cells.begin();
+    start.path = std::ranges::find_if(
+                     start.cells, [&](const std::string& cell) { return IsPath(cell, folder); }) -
+                 start.cells.begin();
     if (start.path == start.cells.size()) continue;
     start.line = row->line;
     return start;
@@ -68,18 +90,31 @@ std::size_t FindLabels(const Start& start, const std::string& target, const Rema
                             : "several columns could be the classes; name one with data.target");
 }
 
+void NoteRepeats(const std::vector<Entry>& entries, const Remarks& remarks,
+                 std::vector<std::string>& notes) {
+  std::set<std::string_view> seen;
+  for (const Entry& entry : entries) {
+    if (seen.insert(entry.path.native()).second) continue;
+    notes.push_back(remarks.At(0, Quoted(entry.path.native()),
+                               " is listed twice, so it may be both trained on and scored"));
+    return;
+  }
+}
+
 }  // namespace
 
-std::vector<Entry> ReadPathList(const std::filesystem::path& list, const Collection& collection) {
+std::vector<Entry> ReadPathList(const std::filesystem::path& list, Collection& collection) {
   const Dialect& dialect = collection.reading.dialect;
   TextFile file(list, dialect.encoding);
   const Remarks remarks{.file = file.name()};
+  const std::filesystem::path folder = list.parent_path();
   std::string head;
   file.ReadInto(head);
   Start start;
   for (const Separator& separator : kSeparators) {
     if (!dialect.separator.empty() && dialect.separator != separator.name) continue;
-    if (Start other = FindStart(head, separator.mark); other.cells.size() > start.cells.size())
+    if (Start other = FindStart(head, separator.mark, folder);
+        other.cells.size() > start.cells.size())
       start = std::move(other);
   }
   if (start.line == 0) return {};
@@ -90,26 +125,27 @@ std::vector<Entry> ReadPathList(const std::filesystem::path& list, const Collect
   RowReader reader(
       std::move(head), [&file](std::string& text) { return file.ReadInto(text); }, start.separator);
   while (const Row* row = reader.Next()) {
-    if (row->line < start.line || row->blank() || (*row)[0].starts_with('#') ||
+    if (row->line < start.line || IsRemark(*row, folder) ||
         std::ranges::equal(row->cells, start.header))
       continue;
-    std::string path((*row)[start.path]);
-    std::ranges::replace(path, '\\', '/');
-    if (std::error_code unseen; !is_regular_file(list.parent_path() / path, unseen)) {
-      throw remarks.Refusal(row->line, "there is no file ", Quoted(path),
+    Entry& entry = entries.emplace_back(Entry{.path = PathIn((*row)[start.path])});
+    const std::string path = Quoted(entry.path.native());
+    if (std::error_code unseen; !is_regular_file(folder / entry.path, unseen)) {
+      throw remarks.Refusal(row->line, "there is no file ", path,
                             "; a path is relative to the list's folder");
     }
-    entries.push_back(
-        {.path = path, .label = std::string(collection.labelled() ? (*row)[labels] : "")});
-    if (collection.labelled() && entries.back().label.empty())
-      throw remarks.Refusal(row->line, Quoted(path),
-                            " has no class; give it one, or remove the row");
+    if (collection.labelled()) {
+      entry.label = ClassIn((*row)[labels], /*among_numbers=*/false, dialect);
+      if (entry.label.empty())
+        throw remarks.Refusal(row->line, path, " has no class; give it one, or remove the row");
+    }
     if (std::ssize(entries) > kMostFiles)
       throw remarks.Refusal(0, "a list may name at most ", FormatCount(kMostFiles, "file"));
   }
   if (reader.endless_line() != 0)
     throw remarks.Refusal(reader.endless_line(),
                           "this row does not end; look for a quote that is not closed");
+  if (collection.labelled()) NoteRepeats(entries, remarks, collection.notes);
   return entries;
 }
 

@@ -16,6 +16,6 @@ struct Entry {
 
 // The rows of a CSV list of paths and labels; none if no cell near its start names a sound, an
 // image or a table. Labels are left empty unless the collection wants them. Throws BadInput.
-std::vector<Entry> ReadPathList(const std::filesystem::path& list, const Collection& collection);
+std::vector<Entry> ReadPathList(const std::filesystem::path& list, Collection& collection);
 
 }  // namespace trawl::cli

@@ -23,6 +23,7 @@ struct Reading {
   std::string target;
   std::vector<std::string> features;
   std::string group;
+  bool lenient = false;  // Whether a table may lack the columns of classes and groups.
   Dialect dialect;
   Audio audio = Audio::kMel;
   Index sample_rate = 0;  // 0 for that of most clips.

@@ -1,11 +1,11 @@
 #include "cli/readers/data/sources.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <utility>
 
 #include "cli/readers/data/array_files.h"
+#include "cli/readers/data/class_folders.h"
 #include "cli/readers/data/files.h"
 #include "cli/readers/data/path_list.h"
 #include "cli/readers/data/tables.h"
@@ -45,6 +45,8 @@ Example FromSound(const fs::path& path, Collection& collection) {
   const Reading& reading = collection.reading;
   const std::string name = Printable(path.native());
   const bool raw = reading.audio == Audio::kRaw;
+  if (reading.sample_rate == 0)
+    throw BadInput(name, " is a sound, and the model was not trained on sounds");
   collection.ExpectColumns(raw ? 1 : kMelBands, name);
   Sound sound = ReadSound(path, reading.sample_rate);
   if (sound.cut_short)
@@ -59,12 +61,11 @@ Example FromFile(const fs::path& path, Collection& collection) {
   if (collection.reading.task == Task::kImage)
     return {.pixels = ReadPicture(path, collection.reading.size)};
   if (KindOf(path) == FileKind::kSound) return FromSound(path, collection);
-  Reading& reading = collection.reading;
-  // Its class is the folder's or the list's.
-  const std::string target = std::exchange(reading.target, "");
-  const std::vector<Stretch> stretches = ReadStretches(path, reading, collection.notes);
-  reading.target = target;
-  return FromTable(stretches.front().table, collection);
+  // Its class is the folder's or the list's, but a column that repeats that must be no input.
+  collection.reading.lenient = true;
+  Table table = std::move(ReadStretches(path, collection.reading, collection.notes).front().table);
+  table.classes = {};
+  return FromTable(table, collection);
 }
 
 // The commonest, and the highest of those. 0 if there is no sound.
@@ -83,7 +84,7 @@ void CollectEntries(const fs::path& folder, const std::vector<Entry>& entries,
     collection.ExpectColumns({"red", "green", "blue"}, source);
     collection.CheckRoom(0, std::ssize(entries) * reading.size * reading.size * Corpus::kChannels,
                          source);
-  } else if (reading.sample_rate == 0) {
+  } else if (reading.sample_rate == 0 && collection.labelled()) {
     reading.sample_rate = UsualSampleRate(folder, entries);
   }
   for (const Entry& entry : entries) {
@@ -93,42 +94,6 @@ void CollectEntries(const fs::path& folder, const std::vector<Entry>& entries,
     if (collection.labelled()) example.labels = {collection.ClassOf(entry.label, where)};
     collection.Add(std::move(example), where);
   }
-}
-
-bool NamesAPart(const Entry& entry) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"train", "training", "val", "valid", "validation", "dev", "test", "testing"});
-  return std::ranges::count(kNames, Lowercase(entry.label)) > 0;
-}
-
-std::vector<Entry> ListFolder(const fs::path& folder, Collection& collection) {
-  const std::string name = Printable(folder.native());
-  std::vector<fs::path> files = FilesIn(folder);
-  if (collection.labelled()) {
-    const auto loose = std::ranges::stable_partition(files, &fs::path::has_parent_path);
-    if (loose.size() == files.size())
-      throw BadInput(name, " has no folders; put each class's files in a folder of its name");
-    if (!loose.empty()) {
-      collection.notes.push_back(Concat(
-          Printable((folder / loose.front()).native()),
-          ": skipped, since it is in no class's folder",
-          loose.size() > 1 ? Concat(", like ", FormatCount(std::ssize(loose) - 1), " more") : ""));
-    }
-    files.erase(loose.begin(), loose.end());
-  }
-  const bool images = collection.reading.task == Task::kImage;
-  KeepCommonest(
-      images ? std::vector{FileKind::kPicture} : std::vector{FileKind::kSound, FileKind::kTable},
-      folder, files, collection.notes);
-  std::vector<Entry> entries;
-  entries.reserve(files.size());
-  for (const fs::path& file : files) entries.push_back({.path = file, .label = *file.begin()});
-  if (collection.labelled() && std::ranges::all_of(entries, NamesAPart)) {
-    throw BadInput(name, " has folders such as ", Quoted(entries[0].label),
-                   ", which are parts and not classes; name them with data.path, data.validation "
-                   "and data.test");
-  }
-  return entries;
 }
 
 // A classifier's group has one class, which any of its rows may give.
@@ -177,7 +142,22 @@ void CollectFiles(const fs::path& path, Collection& collection) {
                        : ", or if it holds many sequences, set data.group and data.target");
   }
   if (entries.empty()) entries.push_back({.path = path.filename()});
+  // It names a column of the list, and not of the tables.
+  const std::string target = std::exchange(collection.reading.target, "");
   CollectEntries(path.parent_path(), entries, name, collection);
+  collection.reading.target = target;
+}
+
+void CheckKeysSuit(FileKind kind, const Reading& reading, const std::string& file) {
+  const bool arrays = kind == FileKind::kNpz || kind == FileKind::kMat;
+  if (reading.lenient || (!arrays && kind != FileKind::kTs)) return;
+  if (!reading.group.empty())
+    throw BadInput(file, " has its sequences apart already; remove data.group");
+  if (arrays && reading.features.size() > 1)
+    throw BadInput(file, ": data.features can name only one array, which holds all the inputs");
+  if (!arrays && (!reading.features.empty() || !reading.target.empty())) {
+    throw BadInput(file, " has no columns to choose from; remove data.features and data.target");
+  }
 }
 
 }  // namespace
@@ -191,6 +171,7 @@ std::vector<Example> Collect(const fs::path& path, Collection& collection) {
     throw BadInput(Printable(path.native()),
                    " has a class for each case, and not each step; use task classify");
   }
+  CheckKeysSuit(kind, collection.reading, Printable(path.native()));
   if (kind == FileKind::kTs) {
     CollectTs(path, collection);
   } else if (kind == FileKind::kNpz) {

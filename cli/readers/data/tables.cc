@@ -9,6 +9,8 @@
 namespace trawl::cli {
 namespace {
 
+constexpr std::size_t kMostNamed = 20;
+
 Table ReadOne(const std::filesystem::path& file, Reading& reading) {
   const bool forecasts = reading.task == Task::kForecast;
   TableRequest request{.path = file,
@@ -16,6 +18,7 @@ Table ReadOne(const std::filesystem::path& file, Reading& reading) {
                        .dialect = reading.dialect,
                        .classes = forecasts ? "" : reading.target,
                        .groups = reading.group,
+                       .lenient = reading.lenient,
                        .forecasts = forecasts};
   if (forecasts) request.columns.insert(request.columns.begin(), reading.target);
   Table table = ReadTable(request);
@@ -26,7 +29,15 @@ Table ReadOne(const std::filesystem::path& file, Reading& reading) {
                        : table.notes.back());
   }
   if (request.columns.empty()) {
-    for (const Table::Column& column : table.columns) reading.features.push_back(column.name);
+    std::string names;
+    for (const Table::Column& column : table.columns) {
+      reading.features.push_back(column.name);
+      if (reading.features.size() <= kMostNamed)
+        names += Concat(names.empty() ? "" : ", ", Quoted(column.name));
+    }
+    table.notes.push_back(Concat(table.file, ": the inputs are its columns ", names,
+                                 table.columns.size() > kMostNamed ? " and more" : "",
+                                 "; choose others with ", Setting("features", "A,B")));
   }
   return table;
 }
@@ -62,7 +73,7 @@ std::vector<Stretch> ReadStretches(const std::filesystem::path& path, Reading& r
   for (const std::filesystem::path& file : files) {
     Table table = ReadOne(file.empty() ? path : path / file, reading);
     AddNotes(std::move(table.notes), notes);
-    if (reading.group.empty()) {
+    if (table.groups.places.empty()) {
       stretches.push_back({.name = file, .table = std::move(table)});
     } else {
       AddGroups(table, file.empty() ? "" : file.string() + ": ", stretches);

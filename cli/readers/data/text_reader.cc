@@ -21,12 +21,11 @@ namespace fs = std::filesystem;
 constexpr Index kMostBytes = 5 * Corpus::kMostRows;
 
 // It ends in a line break.
-std::string TextOf(const fs::path& path, const Reading& reading, std::vector<std::string>& notes) {
+std::string TextOf(const fs::path& path, const Reading& reading) {
   const std::string name = Printable(path.native());
   std::vector files{path};
   if (IsFolder(path)) {
     files = FilesIn(path);
-    KeepCommonest({FileKind::kTable, FileKind::kOther}, path, files, notes);
     for (fs::path& file : files) file = path / file;
   }
   Index bytes = 0;
@@ -91,7 +90,7 @@ Read<Corpus> ReadText(const DataRequest& request) {
     return before - room;
   };
 
-  const std::string text = TextOf(request.path(), read.reading, read.notes);
+  const std::string text = TextOf(request.path(), read.reading);
   Split split = Apportion(request.split, count_tokens(text), "token", name, read.notes);
   corpus.classes = ChooseTokens(text, split.train, read.reading);
   if (split.train < 2 || corpus.classes.size() < 3)
@@ -111,7 +110,7 @@ Read<Corpus> ReadText(const DataRequest& request) {
 
   for (const Part part : kParts) {
     if (part != Part::kTrain && !request.path(part).empty()) {
-      const std::string more = TextOf(request.path(part), read.reading, read.notes);
+      const std::string more = TextOf(request.path(part), read.reading);
       append(more, split[part] = count_tokens(more));
     }
     if (split[part] == 0) continue;

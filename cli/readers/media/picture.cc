@@ -73,6 +73,10 @@ Picture DecodeJpeg(const std::string& bytes, Index side, const std::string& name
   const Index height = tj3Get(decoder, TJPARAM_JPEGHEIGHT);
   if (width <= 0 || height <= 0) throw Damaged(name, "it has no pixels");
   CheckSize(width, height, name);
+  if (const int colours = tj3Get(decoder, TJPARAM_COLORSPACE);
+      colours == TJCS_CMYK || colours == TJCS_YCCK) {
+    throw BadInput(name, " is in CMYK; convert it to RGB");
+  }
 
   // A large photograph is decoded at a fraction of its size, which is many times as fast.
   int divisor = 8;
@@ -117,7 +121,11 @@ std::vector<std::uint8_t> ReadPicture(const std::filesystem::path& path, Index s
   const bool png = bytes.starts_with("\x89PNG");
   if (!png && !bytes.starts_with("\xFF\xD8"))
     throw BadInput(name, " is neither JPEG nor PNG; convert or remove it");
-  const Picture picture = png ? DecodePng(bytes, name) : DecodeJpeg(bytes, side, name);
+  Picture picture = png ? DecodePng(bytes, name) : DecodeJpeg(bytes, side, name);
+  if (picture.width < side && picture.height > side) {
+    // Widening a tall one first would multiply its pixels.
+    picture = ResizedAndTransposed(ResizedAndTransposed(picture, picture.width), side);
+  }
   return ResizedAndTransposed(ResizedAndTransposed(picture, side), side).pixels;
 }
 

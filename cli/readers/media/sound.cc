@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <memory>
 #include <numeric>
 #include <string_view>
@@ -68,6 +69,8 @@ Sound ReadSound(const std::filesystem::path& path, Index sample_rate) {
   std::vector<float> samples(file.info.frames * channels);
   const Index frames = sf_readf_float(file.handle.get(), samples.data(), file.info.frames);
   if (frames <= 0) throw BadInput(file.name, " holds no sound; replace or remove it");
+  if (std::ranges::any_of(samples, [](float x) { return !std::isfinite(x); }))
+    throw BadInput(file.name, " has samples that are no numbers; replace or remove it");
   for (Index t = 0; t < frames; ++t) {
     const float* frame = &samples[t * channels];
     samples[t] = std::accumulate(frame, frame + channels, 0.0F) / static_cast<float>(channels);

@@ -304,6 +304,13 @@ std::size_t Layout::Find(std::string_view wanted, const Remarks& remarks) const 
                         Suggest(wanted, names));
 }
 
+bool Layout::Has(std::string_view wanted) const try {
+  Find(wanted, {});
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
 std::string Layout::Label(std::size_t column) const {
   const std::string& name = columns[column].name;
   const bool its_own = !name.empty() && std::ranges::count(columns, name, &ColumnLayout::name) == 1;

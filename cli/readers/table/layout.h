@@ -37,6 +37,7 @@ struct ColumnLayout {
 struct Layout {
   // The column of that name in any letter case, or of that number from 1. Throws BadInput.
   std::size_t Find(std::string_view wanted, const Remarks& remarks) const;
+  bool Has(std::string_view wanted) const;
   // Its name if no other column has that, or else its number.
   std::string Label(std::size_t column) const;
   // Whether a row with this in its `key` column is one of the table's.

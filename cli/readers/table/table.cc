@@ -26,18 +26,19 @@ std::vector<std::size_t> FindColumns(const Layout& layout, const std::vector<std
     const std::size_t place = layout.Find(Trimmed(name), remarks);
     if (std::ranges::count(places, place) > 0) {
       throw remarks.Refusal(layout.header_line, "column ", Quoted(layout.Label(place)),
-                            " is chosen twice; ",
-                            "list each feature once, and not the target, which is always an input");
+                            " is chosen twice; ", "list each feature once, and not the target");
     }
     places.push_back(place);
   }
   return places;
 }
 
-std::vector<std::size_t> ColumnsOfNumbers(const Layout& layout,
-                                          const std::vector<std::size_t>& but) {
+std::vector<std::size_t> ColumnsOfNumbers(const Layout& layout, const std::vector<std::size_t>& but,
+                                          bool as_inputs) {
+  // As pandas writes it. In a sorted table, a row's number would give its class away.
+  const bool index = as_inputs && layout.header_line != 0 && layout.columns[0].name.empty();
   std::vector<std::size_t> places;
-  for (std::size_t place = 0; place < layout.columns.size(); ++place) {
+  for (std::size_t place = index ? 1 : 0; place < layout.columns.size(); ++place) {
     if (layout.columns[place].amounts && std::ranges::count(but, place) == 0)
       places.push_back(place);
   }
@@ -77,18 +78,45 @@ TimeColumn AsTheFileHasThem(std::vector<Index> lines) {
   return untimed;
 }
 
-TimeColumn OrderRows(const std::optional<TimeSource>& source, Body& body, const Layout& layout,
-                     const TableRequest& request, Remarks& remarks) {
-  if (!source) return AsTheFileHasThem(std::move(body.lines));
-  TimeColumn time = ReadTimes(*source, body.columns, body.lines, layout, request.dialect, remarks);
-  // Each group has times of its own, so together they repeat and jump about.
-  if (!request.groups.empty()) return time;
-  if (time.disorder_line != 0) {
-    remarks.Note(time.disorder_line, "column ", Quoted(layout.Label(source->columns[0])),
+// The line of the first row that sorting took out of its group's order, if any; or 0.
+Index DisorderWithin(const Table::Words& groups, const RowOrder& order) {
+  std::vector<Index> last_lines(groups.words->size());
+  std::vector<bool> rises(last_lines.size());
+  std::vector<bool> falls(last_lines.size());
+  for (std::size_t row = 0; row < groups.places.size(); ++row) {
+    const std::int32_t group = groups.places[row];
+    const Index last = std::exchange(last_lines[group], order.lines[row]);
+    if (last != 0) (last < order.lines[row] ? rises : falls)[group] = true;
+    if (rises[group] && falls[group]) return order.lines[row];
+  }
+  return 0;
+}
+
+// Each group has times of its own, so together they may well repeat and jump about.
+void NoteOrder(const TimeColumn& time, const Table& table, Remarks& remarks) {
+  const bool grouped = !table.groups.places.empty();
+  if (const Index line = grouped ? DisorderWithin(table.groups, time.order) : time.disorder_line;
+      line != 0) {
+    remarks.Note(line, "column ", Quoted(table.time_columns[0]),
                  " is out of order, first here, so the rows were sorted");
   }
-  NoteOddTimes(time, remarks);
-  return time;
+  if (!grouped) NoteOddTimes(time, remarks);
+}
+
+// The request, less the columns of text that the table lacks and may.
+TableRequest Settled(TableRequest request, const Layout& layout) {
+  for (std::string* name : {&request.classes, &request.groups}) {
+    if (request.lenient && !layout.Has(Trimmed(*name))) name->clear();
+  }
+  return request;
+}
+
+std::vector<std::string> WantedBy(const TableRequest& request) {
+  std::vector<std::string> wanted = request.columns;
+  for (const std::string& name : {request.classes, request.groups}) {
+    if (!name.empty()) wanted.push_back(name);
+  }
+  return wanted;
 }
 
 Use UseOfNext(const Table& table, const TableRequest& request) {
@@ -98,20 +126,18 @@ Use UseOfNext(const Table& table, const TableRequest& request) {
 
 }  // namespace
 
-Table ReadTable(const TableRequest& request) {
-  const Dialect& dialect = request.dialect;
-  const bool surveying = request.columns.empty();
-  TextFile file(request.path, dialect.encoding);
+Table ReadTable(const TableRequest& asked) {
+  const Dialect& dialect = asked.dialect;
+  const bool surveying = asked.columns.empty();
+  TextFile file(asked.path, dialect.encoding);
   Remarks remarks{.file = file.name()};
   std::string head;
   file.ReadInto(head);
-  std::vector<std::string> wanted = request.columns;
-  for (const std::string& name : {request.classes, request.groups}) {
-    if (!name.empty()) wanted.push_back(name);
-  }
-  const Layout layout = FindLayout(head, dialect, wanted.empty() ? "" : wanted[0], remarks);
+  const Layout layout =
+      FindLayout(head, dialect, surveying ? asked.classes : asked.columns[0], remarks);
+  const TableRequest request = Settled(asked, layout);
 
-  std::vector<std::size_t> places = FindColumns(layout, wanted, remarks);
+  std::vector<std::size_t> places = FindColumns(layout, WantedBy(request), remarks);
   const std::vector text_places(places.begin() + std::ssize(request.columns), places.end());
   places.resize(request.columns.size());
   std::vector<std::size_t> taken = text_places;
@@ -121,15 +147,13 @@ Table ReadTable(const TableRequest& request) {
       source ? source->columns : std::vector<std::size_t>();
   std::vector<std::size_t> others = time_places;
   others.insert(others.end(), text_places.begin(), text_places.end());
-  if (surveying) places = ColumnsOfNumbers(layout, others);
+  if (surveying) places = ColumnsOfNumbers(layout, others, !request.forecasts);
   Body body =
       ReadBody(std::move(head), file, layout, {.values = places, .others = others}, remarks);
 
-  TimeColumn time = OrderRows(source, body, layout, request, remarks);
-  Table table{.file = remarks.file,
-              .rows = std::ssize(time.order.rows),
-              .times = std::move(time.times),
-              .dialect = dialect};
+  TimeColumn time = source ? ReadTimes(*source, body.columns, body.lines, layout, dialect, remarks)
+                           : AsTheFileHasThem(std::move(body.lines));
+  Table table{.file = remarks.file, .rows = std::ssize(time.order.rows), .dialect = dialect};
   table.dialect.FillFrom({.dates = time.dates});
   for (const ColumnLayout& column : layout.columns) table.header.push_back(column.name);
   for (const std::size_t place : time_places) table.time_columns.push_back(layout.Label(place));
@@ -142,6 +166,8 @@ Table ReadTable(const TableRequest& request) {
     const std::size_t place = text_places.back();
     table.groups = ReadGroups(body.columns.at(place), time.order, layout.Label(place), remarks);
   }
+  NoteOrder(time, table, remarks);
+  table.times = std::move(time.times);
   for (const std::size_t place : places) {
     try {
       const std::string name = layout.Label(place);

@@ -19,6 +19,7 @@ struct TableRequest {
   Dialect dialect;
   std::string classes;  // These two are columns of text, or empty.
   std::string groups;
+  bool lenient = false;   // Whether the table may lack those two.
   bool forecasts = true;  // Whether the first of `columns` is a target.
 };
 
@@ -51,6 +52,6 @@ struct Table {
 
 // Takes time in proportion to the file, and memory in proportion to the columns used. What is
 // ambiguous, malformed or past a limit throws BadInput with the file and the line.
-Table ReadTable(const TableRequest& request);
+Table ReadTable(const TableRequest& asked);
 
 }  // namespace trawl::cli

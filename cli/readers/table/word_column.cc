@@ -1,6 +1,7 @@
 #include "cli/readers/table/word_column.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <unordered_map>
 
@@ -30,16 +31,22 @@ Table::Words ReadWords(const Cells& cells, const RowOrder& order, const auto& sp
 
 }  // namespace
 
+std::string ClassIn(std::string_view cell, bool among_numbers, const Dialect& dialect) {
+  std::string word(cell);
+  if (cell.find_first_of(".,") != std::string_view::npos) {
+    const std::optional<double> number =
+        cell.ends_with(",0") ? ParseAmount(cell, ',') : ParseReal(cell);
+    if (number && *number == std::floor(*number)) word = FormatNumber(*number);
+  }
+  const bool marked = std::ranges::any_of(
+      dialect.missing, [&](const std::string& marker) { return marker == cell || marker == word; });
+  return marked || (among_numbers ? IsGap(cell) : Lowercase(cell) == "nan") ? "" : word;
+}
+
 Table::Words ReadClasses(const Cells& cells, const RowOrder& order, const ColumnLayout& column,
                          const Dialect& dialect) {
-  return ReadWords(cells, order, [&](std::string_view cell) {
-    std::optional<double> number = ParseReal(cell);
-    if (!number && cell.ends_with(",0")) number = ParseAmount(cell, ',');
-    std::string word = column.amounts && number ? FormatNumber(*number) : std::string(cell);
-    const bool gap =
-        (column.amounts && IsGap(cell)) || std::ranges::count(dialect.missing, word) > 0;
-    return gap ? "" : word;
-  });
+  return ReadWords(cells, order,
+                   [&](std::string_view cell) { return ClassIn(cell, column.amounts, dialect); });
 }
 
 Table::Words ReadGroups(const Cells& cells, const RowOrder& order, const std::string& name,

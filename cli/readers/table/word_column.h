@@ -7,8 +7,10 @@
 
 namespace trawl::cli {
 
-// Among numbers, "1.0" is the class "1" and "NA" is a gap. Among words, "none" may well be a class,
-// so only an empty cell or one of the dialect's markers is a gap.
+// Empty for a gap. "1.0" is the class "1". Among numbers, any usual spelling of a gap is one. Among
+// words, "none" or "NA" may well be a class, so only "NaN" and the dialect's markers are.
+std::string ClassIn(std::string_view cell, bool among_numbers, const Dialect& dialect);
+
 Table::Words ReadClasses(const Cells& cells, const RowOrder& order, const ColumnLayout& column,
                          const Dialect& dialect);
 

@@ -23,7 +23,7 @@ HWY_INLINE V Exponential(V x) {
   x = hn::IfThenZeroElse(vanishes, x);
   const auto n = hn::NearestInt(x * All(std::numbers::log2e_v<float>));
   // ln 2 in two parts, of which the first times n is exact.
-  V r = hn::NegMulAdd(hn::ConvertTo(Floats(), n), All(0.693359375F), x);
+  V r = hn::NegMulAdd(hn::ConvertTo(Floats(), n), All(355.0F / 512), x);
   r = hn::MulAdd(hn::ConvertTo(Floats(), n), All(2.12194440e-4F), r);
   V series = All(1.0F / 720);
   for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) {
