@@ -213,8 +213,7 @@ std::string DescribeData(const DatasetShape& shape) {
 
 std::string DescribeBaseline(const v1::Sweep& sweep) {
   if (TaskOf(sweep) == Task::kForecast) return "repeating the last value";
-  return Concat("guessing by how common each ",
-                TaskOf(sweep) == Task::kLanguage ? "token" : "class", " is");
+  return Concat("guessing by ", TaskOf(sweep) == Task::kLanguage ? "token" : "class", " frequency");
 }
 
 bool Beats(std::string_view metric, double score, double baseline) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <ranges>
 #include <string_view>
 #include <utility>
 
@@ -109,7 +110,7 @@ class TsReader {
     for (const std::string_view field : fields) {
       const std::vector<float>& values = dimensions.emplace_back(ReadDimension(field, where));
       const auto last =
-          std::find_if(values.rbegin(), values.rend(), [](float x) { return !std::isnan(x); });
+          std::ranges::find_if(std::views::reverse(values), [](float x) { return !std::isnan(x); });
       example.steps = std::max(example.steps, values.rend() - last);
     }
     for (const std::vector<float>& values : dimensions) {

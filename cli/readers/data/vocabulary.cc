@@ -27,7 +27,7 @@ void ForEachToken(std::string_view text, Unit unit,
   for (Index end = 0; end < size;) {
     const Index before = end;
     UChar32 character = 0;
-    U8_NEXT(bytes, end, size, character);
+    U8_NEXT(bytes, end, size, character);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro.
     if (unit == Unit::kChar) {
       visit(text.substr(before, end - before));
     } else if (u_isUWhiteSpace(character) != 0) {
