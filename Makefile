@@ -8,7 +8,7 @@ FUZZ_SECONDS ?= 30
 within = scripts/within.sh
 
 .PHONY: build demo test lint format sanitize fuzz bench bench-sweeps bench-files bench-search
-.PHONY: bench-load configure clean build-cuda package package-cuda test-deploy
+.PHONY: bench-load bench-quality configure clean build-cuda package package-cuda test-deploy
 
 build: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target programs
@@ -61,6 +61,10 @@ bench-files: build
 bench-search: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target suggester programs
 	@$(within) search -- python -B bench/search.py --build $(BUILD) $(BENCH_FLAGS)
+
+bench-quality: configure
+	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target engine_timer programs
+	@$(within) peers -- python -B bench/quality.py --build $(BUILD) $(BENCH_FLAGS)
 
 bench-load: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target load trawl-coordinator
