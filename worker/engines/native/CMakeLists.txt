@@ -9,3 +9,8 @@ set(unused_targets HWY_AVX10_2 HWY_AVX3_SPR HWY_AVX3_ZEN4 HWY_AVX3_DL HWY_SSE4 H
                    HWY_ALL_SVE HWY_NEON_BF16)
 list(JOIN unused_targets "|" unused_targets)
 target_compile_definitions(trawl_native PUBLIC "HWY_DISABLED_TARGETS=(${unused_targets})")
+
+# Unless their tiles are unrolled into registers, a sanitizer checks every multiply's operands.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set_source_files_properties(kernels.cc PROPERTIES COMPILE_OPTIONS -O3)
+endif()
