@@ -29,11 +29,9 @@ std::string DescribeUse(const TrainedModel& model) {
     return Concat("rows of ", FormatCount(shape.columns, "value"), ", oldest first, and gives ",
                   classes, shape.task == Task::kLabel ? " at each" : "");
   }
-  std::string columns;
-  for (const std::string& name : model.dataset.columns)
-    columns += Concat(columns.empty() ? "" : ", ", Quoted(name));
-  return Concat("the last ", FormatCount(model.recipe.window, "row"), " of ", columns,
-                ", oldest first, and forecasts ", FormatCount(shape.horizon, "value"));
+  return Concat("the last ", FormatCount(model.recipe.window, "row"), " of ",
+                QuotedList(model.dataset.columns), ", oldest first, and forecasts ",
+                FormatCount(shape.horizon, "value"));
 }
 
 }  // namespace

@@ -8,8 +8,8 @@
 #include "cli/readers/data/corpus_reader.h"
 #include "cli/readers/data/files.h"
 #include "cli/readers/data/sources.h"
+#include "cli/readers/data/tables.h"
 #include "cli/readers/spec_reader.h"
-#include "cli/readers/table/table.h"
 #include "common/dataset/examples.h"
 #include "common/dataset/metrics.h"
 
@@ -36,12 +36,7 @@ void InspectTable(const DataRequest& request, Format format) {
     throw BadInput("--features goes with --target");
   if (IsFolder(request.path()))
     throw BadInput(Printable(request.path().native()), " is a folder; inspect one of its tables");
-  std::vector<std::string> columns = reading.features;
-  if (!reading.target.empty()) columns.insert(columns.begin(), reading.target);
-  const Table table = ReadTable({.path = request.path(),
-                                 .columns = columns,
-                                 .dialect = reading.dialect,
-                                 .groups = reading.group});
+  const Table table = ReadTable(TableRequestFor(request.path(), reading));
   Inspection inspection{.rows = table.rows,
                         .header = table.header,
                         .has_target = !reading.target.empty(),
@@ -68,10 +63,8 @@ void InspectCorpus(const DataRequest& request, Format format) {
     inspection.shortest = std::min(inspection.shortest, corpus.RowsOf(s).size());
   for (const std::string& name : corpus.classes) inspection.classes.push_back({.name = name});
   for (const Part part : kParts) {
-    for (auto [at, end] = corpus.LabelsOf(part); at < end; ++at) {
-      if (corpus.labels[at] != TrainingData::kNoLabel)
-        ++inspection.classes[corpus.labels[at]].counts[part];
-    }
+    const std::vector<Index> counts = corpus.CountClasses(part);
+    for (std::size_t c = 0; c < counts.size(); ++c) inspection.classes[c].counts[part] = counts[c];
   }
   inspection.baseline = BaselineMetrics(Examples(std::move(corpus)));
   SayNotes(read.notes);
@@ -80,8 +73,9 @@ void InspectCorpus(const DataRequest& request, Format format) {
 
 DataRequest WhatToInspect(const Options& options) {
   if (!IsSpec(options.file)) {
-    const Task usual = options.unit ? Task::kLanguage : UsualTask(options.file);
-    return RequestFor(options.file, options.task.value_or(usual), options);
+    if (options.task) return RequestFor(options.file, *options.task, options);
+    return RequestFor(options.file, options.unit ? Task::kLanguage : UsualTask(options.file),
+                      options);
   }
   RequireNoDataFlags(options);
   const SpecFile file = ReadSpec(options.file);

@@ -46,10 +46,7 @@ std::vector<Guess> GuessClasses(const TrainedModel& model, const Corpus& example
 Confusion CountConfusion(const TrainedModel& model, Part part) {
   const Corpus examples = PartOf(model.corpus, part);
   const Index classes = std::ssize(examples.classes);
-  std::vector<Index> sizes(classes);
-  for (const std::int32_t label : examples.labels) {
-    if (label != TrainingData::kNoLabel) ++sizes[label];
-  }
+  const std::vector<Index> sizes = model.corpus.CountClasses(part);
   std::vector<Index> shown(classes);
   std::iota(shown.begin(), shown.end(), 0);
   if (classes > Confusion::kMostClasses) {

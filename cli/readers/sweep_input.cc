@@ -102,7 +102,7 @@ SweepInput AssembleProgram(SpecFile file, const std::filesystem::path& folder) {
 Reading Overridden(Reading reading, Dialect dialect) {
   dialect.FillFrom(reading.dialect);
   reading.dialect = std::move(dialect);
-  reading.lenient = true;  // One group may come in a file of its own.
+  reading.stored = true;
   return reading;
 }
 

@@ -95,6 +95,12 @@ std::string Quoted(std::string_view text) {
   return Concat("'", Printable(text.substr(0, end)), "...'");
 }
 
+std::string QuotedList(std::span<const std::string> texts) {
+  std::string list;
+  for (const std::string& text : texts) list += (list.empty() ? "" : ", ") + Quoted(text);
+  return list;
+}
+
 std::string Lowercase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {

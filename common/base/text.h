@@ -26,6 +26,8 @@ std::string FormatNumber(double number);
 std::string Printable(std::string_view text);
 // 'text', cut short if long, for use in a message.
 std::string Quoted(std::string_view text);
+// 'a', 'b', 'c'.
+std::string QuotedList(std::span<const std::string> texts);
 
 std::string Lowercase(std::string_view text);
 std::string_view Trimmed(std::string_view text);

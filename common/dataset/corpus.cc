@@ -71,6 +71,14 @@ RowRange Corpus::LabelsOf(Part part) const {
   return {.begin = RowsOf(part).begin + ahead, .end = RowsOf(part).end + ahead};
 }
 
+std::vector<Index> Corpus::CountClasses(Part part) const {
+  std::vector<Index> counts(classes.size());
+  for (auto [at, end] = LabelsOf(part); at < end; ++at) {
+    if (labels[at] >= 0) ++counts[labels[at]];
+  }
+  return counts;
+}
+
 DatasetShape Corpus::shape() const {
   DatasetShape shape{.columns = std::max<Index>(std::ssize(columns), 1),
                      .task = task,

@@ -39,7 +39,8 @@ struct Corpus {
   Index rows() const { return ends.empty() ? 0 : ends.back(); }
   RowRange RowsOf(Index sequence) const;
   RowRange RowsOf(Part part) const;
-  RowRange LabelsOf(Part part) const;  // Those that are scored.
+  RowRange LabelsOf(Part part) const;                // Those that are scored.
+  std::vector<Index> CountClasses(Part part) const;  // [classes] Among those labels.
   DatasetShape shape() const;
 };
 

@@ -42,7 +42,7 @@ std::vector<Scale> FitColumns(std::span<const T> values, Index columns) {
   return scales;
 }
 
-double Sum(const std::vector<double>& counts) {
+double Sum(const std::vector<Index>& counts) {
   return std::accumulate(counts.begin(), counts.end(), 0.0);
 }
 
@@ -60,7 +60,7 @@ Examples::Examples(Corpus corpus) {
   scales_ = FitScales(corpus);
   Adopt(std::move(corpus));
   for (const Part part : kParts) {
-    if (outline_.LabelsOf(part).size() == 0 || Sum(CountClasses(part)) > 0) continue;
+    if (outline_.LabelsOf(part).size() == 0 || Sum(ClassSizes(part)) > 0) continue;
     throw BadInput("no row of the ", Name(part),
                    " part has a class; remove those rows, or change the split");
   }
@@ -74,6 +74,8 @@ Examples::Examples(Corpus corpus, std::span<const Scale> scales) {
 void Examples::Adopt(Corpus corpus) {
   constexpr double kLargest = 1e15;
   shape_ = corpus.shape();
+  std::ranges::transform(kParts, class_sizes_.begin(),
+                         [&](Part part) { return corpus.CountClasses(part); });
   values_ = std::move(corpus.values);
   labels_ = std::move(corpus.labels);
   pixels_ = std::move(corpus.pixels);
@@ -104,7 +106,7 @@ Window Examples::WindowOf(Index item, Index /*window*/) const {
           .label = ScoresEveryStep(shape_.task) ? first_label : item};
 }
 
-double Examples::TrainingTargets(Index /*window*/) const { return Sum(CountClasses(Part::kTrain)); }
+double Examples::TrainingTargets(Index /*window*/) const { return Sum(ClassSizes(Part::kTrain)); }
 
 void Examples::Score(const Window& window, std::span<const float> outputs, ScoreSums& sums) const {
   for (Index t = 0; t < (ScoresEveryStep(shape_.task) ? window.steps : 1); ++t) {
@@ -118,13 +120,14 @@ void Examples::Score(const Window& window, std::span<const float> outputs, Score
 }
 
 ScoreSums Examples::ScoreBaseline(Part part) const {
-  std::vector<double> seen = CountClasses(Part::kTrain);
-  for (double& count : seen) count = std::max(count, 1.0);  // So that no class is impossible.
+  std::vector<Index> seen = ClassSizes(Part::kTrain);
+  for (Index& count : seen) count = std::max<Index>(count, 1);  // So that no class is impossible.
   const double all_seen = Sum(seen);
-  const std::vector<double> counts = CountClasses(part);
+  const std::vector<double> counts(ClassSizes(part).begin(), ClassSizes(part).end());
   ScoreSums sums{.other = counts[std::ranges::max_element(seen) - seen.begin()],
-                 .count = Sum(counts)};
-  for (Index c = 0; c < shape_.classes; ++c) sums.loss += counts[c] * Log(all_seen / seen[c]);
+                 .count = Sum(ClassSizes(part))};
+  for (Index c = 0; c < shape_.classes; ++c)
+    sums.loss += counts[c] * Log(all_seen / static_cast<double>(seen[c]));
   return sums;
 }
 
@@ -132,15 +135,6 @@ Metrics Examples::Summarise(const ScoreSums& sums) const {
   const double loss = sums.loss / sums.count;
   if (shape_.task == Task::kLanguage) return {{"loss", loss}, {"perplexity", Exp(loss)}};
   return {{"loss", loss}, {"accuracy", sums.other / sums.count}};
-}
-
-std::vector<double> Examples::CountClasses(Part part) const {
-  std::vector<double> counts(shape_.classes);
-  const RowRange range = outline_.LabelsOf(part);
-  for (const std::int32_t label : std::span(labels_).subspan(range.begin, range.size())) {
-    if (label != kNoLabel) counts[label] += 1;
-  }
-  return counts;
 }
 
 }  // namespace trawl

@@ -49,9 +49,12 @@ class Examples final : public TrainingData {
 
  private:
   void Adopt(Corpus corpus);
-  std::vector<double> CountClasses(Part part) const;
+  const std::vector<Index>& ClassSizes(Part part) const {
+    return class_sizes_[static_cast<std::size_t>(part)];
+  }
 
   Corpus outline_;  // Only its task and its sequences.
+  std::array<std::vector<Index>, kParts.size()> class_sizes_;
 };
 
 }  // namespace trawl

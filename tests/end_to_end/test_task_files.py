@@ -74,6 +74,12 @@ def test_every_format_of_the_same_examples_trains_to_the_same_bits(
     assert others == [first] * len(others)
 
 
+def test_the_parts_may_come_in_different_formats(box: Sandbox) -> None:
+    as_tables = inspect(box, "classify", path="waves", test="waves")
+    for test in ["waves.ts", "waves.npz"]:
+        assert counts(inspect(box, "classify", path="waves", test=test)) == counts(as_tables)
+
+
 def test_a_list_that_is_sorted_by_class_splits_evenly(box: Sandbox) -> None:
     assert counts(box.json("inspect", "waves.ts")) == {name: [28, 6, 6] for name in "012"}
     assert counts(inspect(box, "classify", path="waves.ts", test="waves.npz")) == {
@@ -265,6 +271,9 @@ def test_a_spec_says_what_does_not_suit_its_task(box: Sandbox) -> None:
     assert "check 'test'" in refusal(box, "classify", path="tones", test="nowhere")
     assert "remove data.features" in refusal(box, "classify", path="waves.ts", features=[1])
     assert "remove data.group" in refusal(box, "classify", path="waves.npz", group="id")
+    assert "remove data.features" in refusal(
+        box, "classify", path="waves", test="waves.ts", target="kind"
+    )
     assert "--task chooses another" in box.trawl("inspect", "lines.txt", status=2)[1]
     assert "--target" in refusal(box, "label", path="switches")
 

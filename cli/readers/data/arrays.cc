@@ -31,10 +31,8 @@ std::string Require(const Names& names, const std::string& chosen, std::string_v
                     std::string_view key, const std::string& file) {
   const std::string_view wanted = chosen.empty() ? usual : chosen;
   if (const std::optional<std::string> name = Find(names, wanted)) return *name;
-  std::string held;
-  for (const std::string& name : names) held += Concat(held.empty() ? "" : ", ", Quoted(name));
   throw BadInput(file, " has no one array named ", Quoted(wanted), "; it holds ",
-                 held.empty() ? "none" : held, ", so name yours with data.", key);
+                 names.empty() ? "none" : QuotedList(names), ", so name yours with data.", key);
 }
 
 std::span<const float> RowOf(const Array& y, Index first) {

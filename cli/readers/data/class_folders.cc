@@ -16,14 +16,10 @@ namespace fs = std::filesystem;
 void DropLoose(const fs::path& folder, std::vector<fs::path>& files,
                std::vector<std::string>& notes) {
   const auto loose = std::ranges::stable_partition(files, &fs::path::has_parent_path);
-  if (loose.empty()) return;
   if (loose.size() == files.size())
     throw BadInput(Printable(folder.native()),
                    " has no folders; put each class's files in a folder of its name");
-  notes.push_back(Concat(
-      Printable((folder / loose.front()).native()), ": skipped, since it is in no class's folder",
-      loose.size() > 1 ? Concat(", like ", FormatCount(std::ssize(loose) - 1), " more") : ""));
-  files.erase(loose.begin(), loose.end());
+  SkipRest(folder, files, loose.begin() - files.begin(), "it is in no class's folder", notes);
 }
 
 // "train" may be a class, but not beside "test", nor alone with folders in it.

@@ -62,6 +62,7 @@ Parts ShareOutRows(const std::vector<Example>& examples, const DataRequest& requ
 }
 
 Parts ReadParts(const DataRequest& request, Collection& collection) {
+  for (const std::filesystem::path& path : request.paths) CheckKeysSuit(path, request.reading);
   const bool ordered = request.reading.task == Task::kLabel;
   std::vector<Example> examples = Collect(request.path(), collection);
   Parts parts;

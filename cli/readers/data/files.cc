@@ -63,23 +63,29 @@ std::vector<fs::path> FilesIn(const fs::path& folder) try {
   throw BadInput("cannot read all of ", Printable(folder.native()), ": ", error.code().message());
 }
 
+void SkipRest(const fs::path& folder, std::vector<fs::path>& files, Index kept,
+              std::string_view reason, std::vector<std::string>& notes) {
+  const Index more = std::ssize(files) - kept - 1;
+  if (more < 0) return;
+  notes.push_back(Concat(Printable((folder / files[kept]).native()), ": skipped, since ", reason,
+                         more > 0 ? Concat(", like ", FormatCount(more), " more") : ""));
+  files.resize(kept);
+}
+
 void KeepCommonest(const std::vector<FileKind>& kinds, const fs::path& folder,
                    std::vector<fs::path>& files, std::vector<std::string>& notes) {
   const FileKind kind =
       std::ranges::max(kinds, {}, [&](FileKind k) { return std::ranges::count(files, k, KindOf); });
   const auto others = std::ranges::stable_partition(
       files, [&](const fs::path& file) { return KindOf(file) == kind; });
-  if (others.empty()) return;
-  const std::string first = Printable((folder / others.front()).native());
   if (others.size() == files.size()) {
     throw BadInput(Printable(folder.native()), " has no ", Describe(kinds.front()),
                    kinds.size() > 1 ? Concat(", ", Describe(kinds.back())) : "",
-                   " files, only others such as ", first, "; check the folder and the task");
+                   " files, only others such as ", Printable((folder / files[0]).native()),
+                   "; check the folder and the task");
   }
-  notes.push_back(Concat(
-      first, ": skipped, since it is no ", Describe(kind), " file",
-      others.size() > 1 ? Concat(", like ", FormatCount(std::ssize(others) - 1), " more") : ""));
-  files.erase(others.begin(), others.end());
+  SkipRest(folder, files, others.begin() - files.begin(),
+           Concat("it is no ", Describe(kind), " file"), notes);
 }
 
 bool IsHidden(const fs::path& path) {

@@ -24,6 +24,10 @@ bool NaturallyBefore(std::string_view a, std::string_view b);
 // unasked, such as .DS_Store, is passed over. Throws BadInput if there are none, or too many.
 std::vector<std::filesystem::path> FilesIn(const std::filesystem::path& folder);
 
+// Drops `files` from the one at `kept` on, with a note that gives the reason for the first.
+void SkipRest(const std::filesystem::path& folder, std::vector<std::filesystem::path>& files,
+              Index kept, std::string_view reason, std::vector<std::string>& notes);
+
 // Keeps those of `files` that are of the commonest of `kinds`, and notes the rest. Throws BadInput
 // if none is left.
 void KeepCommonest(const std::vector<FileKind>& kinds, const std::filesystem::path& folder,

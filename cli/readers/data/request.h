@@ -23,7 +23,6 @@ struct Reading {
   std::string target;
   std::vector<std::string> features;
   std::string group;
-  bool lenient = false;  // Whether a table may lack the columns of classes and groups.
   Dialect dialect;
   Audio audio = Audio::kMel;
   Index sample_rate = 0;  // 0 for that of most clips.
@@ -31,6 +30,9 @@ struct Reading {
   Unit unit = Unit::kChar;
   Index max_vocabulary = 20'000;
   Index size = 64;  // An image's side.
+  // It came with a data set and not from a spec, so later files need not have a use for every key:
+  // one group may come in a file of its own.
+  bool stored = false;
 };
 
 // Train, validation and test; they add up to 1.

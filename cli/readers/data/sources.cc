@@ -57,15 +57,12 @@ Example FromSound(const fs::path& path, Collection& collection) {
   return {.steps = std::ssize(values) / (raw ? 1 : kMelBands), .values = std::move(values)};
 }
 
-Example FromFile(const fs::path& path, Collection& collection) {
+Example FromFile(const fs::path& path, const std::string& class_column, Collection& collection) {
   if (collection.reading.task == Task::kImage)
     return {.pixels = ReadPicture(path, collection.reading.size)};
   if (KindOf(path) == FileKind::kSound) return FromSound(path, collection);
-  // Its class is the folder's or the list's, but a column that repeats that must be no input.
-  collection.reading.lenient = true;
-  Table table = std::move(ReadStretches(path, collection.reading, collection.notes).front().table);
-  table.classes = {};
-  return FromTable(table, collection);
+  return FromTable(ReadInputs(path, class_column, collection.reading, collection.notes),
+                   collection);
 }
 
 // The commonest, and the highest of those. 0 if there is no sound.
@@ -78,7 +75,8 @@ Index UsualSampleRate(const fs::path& folder, const std::vector<Entry>& entries)
 }
 
 void CollectEntries(const fs::path& folder, const std::vector<Entry>& entries,
-                    const std::string& source, Collection& collection) {
+                    const std::string& source, const std::string& class_column,
+                    Collection& collection) {
   Reading& reading = collection.reading;
   if (reading.task == Task::kImage) {
     collection.ExpectColumns({"red", "green", "blue"}, source);
@@ -89,7 +87,7 @@ void CollectEntries(const fs::path& folder, const std::vector<Entry>& entries,
   }
   for (const Entry& entry : entries) {
     const std::string where = Printable((folder / entry.path).native());
-    Example example = FromFile(folder / entry.path, collection);
+    Example example = FromFile(folder / entry.path, class_column, collection);
     example.name = entry.path;
     if (collection.labelled()) example.labels = {collection.ClassOf(entry.label, where)};
     collection.Add(std::move(example), where);
@@ -100,14 +98,13 @@ void CollectEntries(const fs::path& folder, const std::vector<Entry>& entries,
 void KeepOneClass(const Collection& collection, const std::string& where, Example& example) {
   std::vector<std::int32_t>& labels = example.labels;
   std::erase(labels, TrainingData::kNoLabel);
-  if (labels.empty()) throw BadInput(where, " has no class; give it one, or remove it");
   if (const auto change = std::ranges::adjacent_find(labels, std::not_equal_to());
       change != labels.end()) {
     throw BadInput(where, " has both ", Quoted(collection.classes()[change[0]]), " and ",
                    Quoted(collection.classes()[change[1]]),
                    " for its class; for a class in each row, use task label");
   }
-  labels.resize(1);
+  labels.resize(1, TrainingData::kNoLabel);
 }
 
 void CollectTables(const fs::path& path, Collection& collection) {
@@ -129,7 +126,7 @@ void CollectTables(const fs::path& path, Collection& collection) {
 void CollectFiles(const fs::path& path, Collection& collection) {
   const std::string name = Printable(path.native());
   if (IsFolder(path)) {
-    CollectEntries(path, ListFolder(path, collection), name, collection);
+    CollectEntries(path, ListFolder(path, collection), name, collection.reading.target, collection);
     return;
   }
   const bool media = KindOf(path) == FileKind::kSound || KindOf(path) == FileKind::kPicture;
@@ -142,15 +139,22 @@ void CollectFiles(const fs::path& path, Collection& collection) {
                        : ", or if it holds many sequences, set data.group and data.target");
   }
   if (entries.empty()) entries.push_back({.path = path.filename()});
-  // It names a column of the list, and not of the tables.
-  const std::string target = std::exchange(collection.reading.target, "");
-  CollectEntries(path.parent_path(), entries, name, collection);
-  collection.reading.target = target;
+  // The target is a column of the list, and not of the tables.
+  CollectEntries(path.parent_path(), entries, name, /*class_column=*/"", collection);
 }
 
-void CheckKeysSuit(FileKind kind, const Reading& reading, const std::string& file) {
+// A folder, and whatever lists images, goes by no extension.
+FileKind ContainerAt(const fs::path& path, Task task) {
+  return IsFolder(path) || task == Task::kImage ? FileKind::kOther : KindOf(path);
+}
+
+}  // namespace
+
+void CheckKeysSuit(const fs::path& path, const Reading& reading) {
+  const FileKind kind = ContainerAt(path, reading.task);
   const bool arrays = kind == FileKind::kNpz || kind == FileKind::kMat;
-  if (reading.lenient || (!arrays && kind != FileKind::kTs)) return;
+  if (reading.stored || (!arrays && kind != FileKind::kTs)) return;
+  const std::string file = Printable(path.native());
   if (!reading.group.empty())
     throw BadInput(file, " has its sequences apart already; remove data.group");
   if (arrays && reading.features.size() > 1)
@@ -160,18 +164,15 @@ void CheckKeysSuit(FileKind kind, const Reading& reading, const std::string& fil
   }
 }
 
-}  // namespace
-
 std::vector<Example> Collect(const fs::path& path, Collection& collection) {
   const Task task = collection.reading.task;
-  const FileKind kind = IsFolder(path) || task == Task::kImage ? FileKind::kOther : KindOf(path);
+  const FileKind kind = ContainerAt(path, task);
   if (std::error_code unseen; !exists(path, unseen))
     throw BadInput("there is no ", Printable(path.native()));
   if (kind == FileKind::kTs && task == Task::kLabel) {
     throw BadInput(Printable(path.native()),
                    " has a class for each case, and not each step; use task classify");
   }
-  CheckKeysSuit(kind, collection.reading, Printable(path.native()));
   if (kind == FileKind::kTs) {
     CollectTs(path, collection);
   } else if (kind == FileKind::kNpz) {

@@ -6,6 +6,9 @@
 
 namespace trawl::cli {
 
+// Throws BadInput if a spec sets a key that such a file has no use for.
+void CheckKeysSuit(const std::filesystem::path& path, const Reading& reading);
+
 // The examples of a file or a folder of any kind that the collection's task reads: at least one.
 // Throws BadInput.
 std::vector<Example> Collect(const std::filesystem::path& path, Collection& collection);

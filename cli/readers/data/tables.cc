@@ -1,5 +1,7 @@
 #include "cli/readers/data/tables.h"
 
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include "cli/readers/data/files.h"
@@ -11,16 +13,7 @@ namespace {
 
 constexpr std::size_t kMostNamed = 20;
 
-Table ReadOne(const std::filesystem::path& file, Reading& reading) {
-  const bool forecasts = reading.task == Task::kForecast;
-  TableRequest request{.path = file,
-                       .columns = reading.features,
-                       .dialect = reading.dialect,
-                       .classes = forecasts ? "" : reading.target,
-                       .groups = reading.group,
-                       .lenient = reading.lenient,
-                       .forecasts = forecasts};
-  if (forecasts) request.columns.insert(request.columns.begin(), reading.target);
+Table ReadOne(const TableRequest& request, Reading& reading, std::vector<std::string>& notes) {
   Table table = ReadTable(request);
   reading.dialect = table.dialect;
   if (table.columns.empty()) {
@@ -29,16 +22,14 @@ Table ReadOne(const std::filesystem::path& file, Reading& reading) {
                        : table.notes.back());
   }
   if (request.columns.empty()) {
-    std::string names;
-    for (const Table::Column& column : table.columns) {
-      reading.features.push_back(column.name);
-      if (reading.features.size() <= kMostNamed)
-        names += Concat(names.empty() ? "" : ", ", Quoted(column.name));
-    }
-    table.notes.push_back(Concat(table.file, ": the inputs are its columns ", names,
+    for (const Table::Column& column : table.columns) reading.features.push_back(column.name);
+    const auto named =
+        std::span(reading.features).first(std::min(table.columns.size(), kMostNamed));
+    table.notes.push_back(Concat(table.file, ": the inputs are its columns ", QuotedList(named),
                                  table.columns.size() > kMostNamed ? " and more" : "",
                                  "; choose others with ", Setting("features", "A,B")));
   }
+  AddNotes(std::move(table.notes), notes);
   return table;
 }
 
@@ -62,6 +53,20 @@ void AddGroups(const Table& table, const std::string& prefix, std::vector<Stretc
 
 }  // namespace
 
+TableRequest TableRequestFor(const std::filesystem::path& file, const Reading& reading) {
+  const bool forecasts = reading.task == Task::kForecast;
+  TableRequest request{.path = file,
+                       .columns = reading.features,
+                       .dialect = reading.dialect,
+                       .classes = forecasts ? "" : reading.target,
+                       .groups = reading.group,
+                       .lenient = reading.stored,
+                       .forecasts = forecasts};
+  if (forecasts && !reading.target.empty())
+    request.columns.insert(request.columns.begin(), reading.target);
+  return request;
+}
+
 std::vector<Stretch> ReadStretches(const std::filesystem::path& path, Reading& reading,
                                    std::vector<std::string>& notes) {
   std::vector<std::filesystem::path> files(1);
@@ -71,8 +76,8 @@ std::vector<Stretch> ReadStretches(const std::filesystem::path& path, Reading& r
   }
   std::vector<Stretch> stretches;
   for (const std::filesystem::path& file : files) {
-    Table table = ReadOne(file.empty() ? path : path / file, reading);
-    AddNotes(std::move(table.notes), notes);
+    Table table =
+        ReadOne(TableRequestFor(file.empty() ? path : path / file, reading), reading, notes);
     if (table.groups.places.empty()) {
       stretches.push_back({.name = file, .table = std::move(table)});
     } else {
@@ -80,6 +85,16 @@ std::vector<Stretch> ReadStretches(const std::filesystem::path& path, Reading& r
     }
   }
   return stretches;
+}
+
+Table ReadInputs(const std::filesystem::path& file, const std::string& classes, Reading& reading,
+                 std::vector<std::string>& notes) {
+  TableRequest request = TableRequestFor(file, reading);
+  request.classes = classes;
+  request.lenient = true;
+  Table table = ReadOne(request, reading, notes);
+  table.classes = {};
+  return table;
 }
 
 void AddNotes(std::vector<std::string> more, std::vector<std::string>& notes) {

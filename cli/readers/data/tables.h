@@ -15,11 +15,18 @@ struct Stretch {
   Table table;
 };
 
-// The tables of a file or a folder, each parted into its groups. Their columns are the features,
-// after a forecast's target; any other target is read as classes. With no features, a task with
+// Its columns are the features, after a forecast's target; any other target is read as classes.
+TableRequest TableRequestFor(const std::filesystem::path& file, const Reading& reading);
+
+// The tables of a file or a folder, each parted into its groups. With no features, a task with
 // classes takes every other column of numbers, and `reading` then names them. Throws BadInput.
 std::vector<Stretch> ReadStretches(const std::filesystem::path& path, Reading& reading,
                                    std::vector<std::string>& notes);
+
+// The same for a table that is one example, whose class is known from elsewhere. A column named
+// `classes` would give that away, so it is no input.
+Table ReadInputs(const std::filesystem::path& file, const std::string& classes, Reading& reading,
+                 std::vector<std::string>& notes);
 
 // Adds a table's notes, until there are too many to read.
 void AddNotes(std::vector<std::string> more, std::vector<std::string>& notes);
