@@ -56,7 +56,7 @@ struct Architecture {
 struct Decay {
   double factor = 1;
   Index after = 1;
-  Index steps_per_epoch = 1;
+  Index steps_per_epoch = 1;  // Only the data can tell, so a worker fills it in.
 };
 
 // The most that a training image is changed by.

@@ -125,7 +125,6 @@ Recipe MakeRecipe(const v1::Point& point, const DatasetShape& shape, std::int64_
   // A batch larger than an epoch trains the same as one that just holds it, in less memory.
   const Index windows = std::max<Index>(shape.Windows(Part::kTrain, recipe.window), 1);
   recipe.batch_size = std::min(recipe.batch_size, windows);
-  recipe.decay.steps_per_epoch = DivideUp(windows, recipe.batch_size);
 
   if (const Index weights = WeightsLayout(recipe.model).size; weights > kMostWeights) {
     throw SpecError(

@@ -72,4 +72,10 @@ Window Batches::Piece(Index piece, bool starts_lane) const {
           .continues = skipped > 0 && !starts_lane};
 }
 
+Recipe TimedTo(const TrainingData& data, Recipe recipe) {
+  const Batches epoch(recipe, data, Part::kTrain, /*keeps_whole=*/false);
+  recipe.decay.steps_per_epoch = std::max<Index>(epoch.size(), 1);
+  return recipe;
+}
+
 }  // namespace trawl

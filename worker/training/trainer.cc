@@ -21,6 +21,7 @@ Trainer::Trainer(Recipe recipe, const TrainingData& data, Engine& engine)
       data_(data),
       engine_(engine),
       training_targets_(data.TrainingTargets(recipe_.window)),
+      training_windows_(data.shape().Windows(Part::kTrain, recipe_.window)),
       room_(engine.QueueDepth() * recipe_.batch_size),
       outputs_(room_.size() * OutputsPerWindow(recipe_)),
       passes_{MakePass(Part::kTrain), MakePass(Part::kValidation), MakePass(Part::kTest)} {}
@@ -40,10 +41,10 @@ double Trainer::EpochLoss() {
 
 void Trainer::CountSamples() {
   const Pass& training = PassOver(Part::kTrain);
-  const Index windows = data_.shape().Windows(Part::kTrain, recipe_.window);
-  const Index visited =
-      training.done() ? windows : std::min(training.steps * recipe_.batch_size, windows);
-  samples_.store((epochs_ * windows) + visited, std::memory_order_relaxed);
+  const Index visited = training.done()
+                            ? training_windows_
+                            : std::min(training.steps * recipe_.batch_size, training_windows_);
+  samples_.store((epochs_ * training_windows_) + visited, std::memory_order_relaxed);
 }
 
 std::optional<double> Trainer::TrainEpoch(Index epoch, const Proceed& proceed) {

@@ -65,6 +65,7 @@ class Trainer {
   const TrainingData& data_;
   Engine& engine_;
   const double training_targets_;
+  const Index training_windows_;
   std::vector<Window> room_;    // Enough to fill the engine's queue.
   std::vector<float> outputs_;  // For as many windows.
   Index epochs_ = 0;            // Finished.

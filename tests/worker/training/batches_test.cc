@@ -37,6 +37,19 @@ TEST(Batches, VisitEachStepOnceAndContinueOnlyWhereTheirLaneLeftOff) {
   }
 }
 
+TEST(Batches, TimeTheDecayToAnEpochsEdgeWhereTheShapeCanOnlyEstimateIt) {
+  Corpus text = testing::NoiseCorpus(Task::kLanguage, 3, 41);
+  text.sequences = {.train = 3};
+  const Examples data(std::move(text));
+  const Recipe recipe = TimedTo(data, {.model = {.task = Task::kLanguage},
+                                       .window = 10,
+                                       .learning_rate = 1,
+                                       .carries_state = true,
+                                       .decay = {.factor = 0.5}});
+  EXPECT_EQ(data.shape().Windows(Part::kTrain, recipe.window), 14);
+  EXPECT_EQ(recipe.decay.steps_per_epoch, 15);
+}
+
 TEST(Candidates, AreDistinctAndDrawnAsOftenAsTheirCorrectionsSay) {
   constexpr Index kDraws = 20'000;
   const Candidates candidates({.model = {.outputs = 200}, .softmax_samples = 30});

@@ -10,6 +10,7 @@
 #include "common/net/sha256.h"
 #include "common/spec/recipes.h"
 #include "worker/agent/child/explain.h"
+#include "worker/training/batches.h"
 #include "worker/training/gpu_module.h"
 
 namespace trawl::worker {
@@ -33,7 +34,7 @@ bool AllFinite(const auto& numbers) {
 ModelRun::Model::Model(const v1::TrainingJob& job, std::shared_ptr<const TrainingData> shared,
                        const Workshop& workshop)
     : data(std::move(shared)),
-      recipe(MakeRecipe(job.point(), data->shape(), job.seed())),
+      recipe(TimedTo(*data, MakeRecipe(job.point(), data->shape(), job.seed()))),
       engine(workshop.make_engine(job.engine(), recipe, *data, workshop.pool)),
       trainer(recipe, *data, *engine) {}
 
