@@ -80,7 +80,7 @@ class Loop::Thread {
       }
     }
     // Someone is waiting for a read, so it does not queue behind a whole fleet's heartbeats.
-    if (HasReads()) Commit();
+    if (HasReads() || std::ssize(group_) >= kLargestGroup) Commit();
     ScheduleCommit();
   }
 

@@ -13,7 +13,7 @@ namespace trawl::coordinator {
 
 // The one thread that touches the scheduler and the store. Other threads hand it work, and hear
 // back only once that work is on disk. Whatever arrives during one commit shares the next, so the
-// cost of a sync is spread over as many calls as are waiting.
+// cost of a sync is spread over the calls that are waiting.
 //
 // Every method may be called from any thread but the loop's own.
 class Loop {
@@ -22,6 +22,9 @@ class Loop {
   using Condition = std::function<bool()>;
   // Called once, on the loop's thread, with null for success. It must not block or throw.
   using Done = std::function<void(const std::exception_ptr& error)>;
+
+  // A read waits for the group under way to be committed and answered, so that is kept short.
+  static constexpr Index kLargestGroup = 64;
 
   struct Options {
     Work commit;

@@ -53,6 +53,22 @@ TEST_F(LoopTest, WorkThatWaitsTogetherSharesOneCommitAndIsAnsweredAfterIt) {
   EXPECT_EQ(loop.Call([&] { return syncs; }), 1);
 }
 
+TEST_F(LoopTest, ALongQueueIsCommittedInGroupsOfALimitedSize) {
+  constexpr Index kCalls = 3 * Loop::kLargestGroup;
+  std::latch queued(1);
+  std::latch answered(kCalls);
+  for (Index i = 0; i < kCalls; ++i) {
+    const auto work = [&] {
+      queued.wait();
+      ++value;
+    };
+    loop.Post(work, [&](const std::exception_ptr&) { answered.count_down(); });
+  }
+  queued.count_down();
+  answered.wait();
+  EXPECT_EQ(loop.Call([&] { return syncs; }), 3);
+}
+
 TEST_F(LoopTest, AFailedCommitIsUndoneAndTheLoopRecovers) {
   loop.Call([&] { disk_full = true; });
   EXPECT_THAT([&] { loop.Call([&] { ++value; }); },
