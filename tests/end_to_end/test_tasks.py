@@ -256,3 +256,16 @@ def test_an_exported_language_model_writes_alike_elsewhere(box: Sandbox, samples
             *text.split()[2:],
             "<eos>",
         ]
+
+
+def test_hyperband_ranks_classifiers_by_a_metric_that_rises(box: Sandbox, samples: Path) -> None:
+    data = {"path": "waves.ts"}
+    grid = FAST | {"learning_rate": [0.02, 1e-6, 2e-6, 3e-6, 4e-6, 5e-6], "epochs": 1000}
+    keys = {
+        "metric": {"name": "val_accuracy", "goal": "maximize"},
+        "early_terminate": {"type": "hyperband", "min_iter": 10},
+    }
+    results = sweep(box, samples, "classify", data, grid, **keys)
+    assert results["sweep"]["trial_counts"]["pruned"] >= 1
+    best = results["trials"][0]
+    assert (best["state"], best["parameters"]["learning_rate"]) == ("completed", 0.02)
