@@ -10,7 +10,9 @@ set(unused_targets HWY_AVX10_2 HWY_AVX3_SPR HWY_AVX3_ZEN4 HWY_AVX3_DL HWY_SSE4 H
 list(JOIN unused_targets "|" unused_targets)
 target_compile_definitions(trawl_native PUBLIC "HWY_DISABLED_TARGETS=(${unused_targets})")
 
-# Unless their tiles are unrolled into registers, a sanitizer checks every multiply's operands.
+# Unless their tiles stay in registers, a sanitizer checks every multiply's operands. The checks of
+# pointers take each vector's address, which prevents that; reads and writes are checked all the same.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  set_source_files_properties(kernels.cc PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(kernels.cc PROPERTIES COMPILE_OPTIONS
+    "-O3;-fno-sanitize=null,alignment,object-size,pointer-overflow;-fno-sanitize-address-use-after-scope")
 endif()
