@@ -267,7 +267,7 @@ void Scheduler::Pause(const std::string& id) {
 void Scheduler::Resume(const std::string& id) {
   Sweep& sweep = Find(id);
   if (sweep.ended()) return;
-  sweep.Resume(/*attended=*/false);
+  sweep.Resume(sweep.record().attended && attendants_.contains(id));
   Settle();
 }
 

@@ -58,15 +58,16 @@ class Store {
                                          const Outcome& outcome) = 0;
   virtual void CancelOpenTrials(const std::string& sweep) = 0;
   // Opens the trials that ended in `state` and whose runs are not leased, and forgives those runs
-  // their crashes. Returns how many trials that is.
+  // their crashes and failures. Returns how many trials that is.
   virtual Index ReopenTrials(const std::string& sweep, v1::TrialState state) = 0;
   virtual std::optional<v1::Trial> ReadBestTrial(const std::string& sweep) = 0;
 
-  // The trials whose weights are kept. With repeats, both weights and scores are the first run's.
+  // The completed trials whose weights are kept. With repeats, those are the first run's.
   virtual std::vector<Standing> ReadPodium(const std::string& sweep) = 0;
   virtual void KeepWeights(const std::string& sweep, Index trial, std::string_view weights) = 0;
   virtual void KeepUploadedWeights(const std::string& sweep, Index trial,
                                    const std::string& hash) = 0;
+  virtual bool HasWeights(const std::string& sweep, Index trial) = 0;
   virtual void DropWeights(const std::string& sweep, Index trial) = 0;
 
   // Replaces the run's checkpoint. `data` has the record's hash, or is empty for an upload.
@@ -77,7 +78,8 @@ class Store {
   // As it is stored, unverified. Nothing if it is larger than kMostInlineBytes.
   virtual std::optional<std::string> ReadSmallBlob(const std::string& hash) = 0;
 
-  // An upload is a well-formed blob that no report has named yet.
+  // An upload is a well-formed blob that no report has named yet. One that several runs have
+  // uploaded stays until each has dropped it.
   virtual std::optional<UploadContent> FindUpload(const std::string& hash) = 0;
   virtual void DropUpload(const std::string& hash) = 0;
 };

@@ -85,6 +85,7 @@ Sweep::Run& Sweep::Adopt(OpenRun open, const v1::Point& point) {
   Run& run = runs_[run_id] = Run{std::move(open), demand, work, priority};
   unsaved_work_ += run.unsaved_work();
   if (run.record.leased()) {
+    run.inherited = true;
     samples_by_lease_.emplace(run_id, std::nullopt);
   } else {
     queue_.Push(run.entry());
@@ -148,18 +149,23 @@ void Sweep::Cancel() {
 }
 
 Index Sweep::Retry() {
-  const Index failed = store_.ReopenTrials(id(), v1::TRIAL_STATE_FAILED);
-  const Index cancelled = store_.ReopenTrials(id(), v1::TRIAL_STATE_CANCELLED);
-  if (failed + cancelled == 0 && record_.tally.undrawn == PointsToDraw()) return 0;
-  if (ended()) record_.paused = false;
+  const bool had_ended = ended();
+  const Index trials = Reopen(v1::TRIAL_STATE_FAILED) + Reopen(v1::TRIAL_STATE_CANCELLED);
+  if (trials == 0 && record_.tally.undrawn == PointsToDraw()) return 0;
+  if (had_ended) record_.paused = false;
   if (!std::exchange(record_.stop_reason, {}).empty()) record_.active_seconds = 0;
   record_.tally.undrawn = PointsToDraw();
-  counts_.trials_retried += failed + cancelled;
-  record_.tally.failed -= failed;
-  record_.tally.cancelled -= cancelled;
   store_.UpdateSweep(record_);
   Load();
-  return failed + cancelled;
+  return trials;
+}
+
+// For the failed or the cancelled. Load must follow.
+Index Sweep::Reopen(v1::TrialState state) {
+  const Index trials = store_.ReopenTrials(id(), state);
+  (state == v1::TRIAL_STATE_FAILED ? record_.tally.failed : record_.tally.cancelled) -= trials;
+  counts_.trials_retried += trials;
+  return trials;
 }
 
 void Sweep::DiscardCheckpoint(Index run) {
@@ -234,9 +240,9 @@ void Sweep::FailOversizedRuns(double cpu_bytes, double gpu_bytes) {
 v1::WeightsCutoff Sweep::Cutoff(Index run) const {
   v1::WeightsCutoff cutoff;
   cutoff.set_wanted(podium_.has_places());
-  if (const std::optional<Standing> rival = podium_.Rival(run)) {
+  const std::optional<Standing> rival = podium_.Rival(run);
+  if (rival && !AwaitsMean(runs_.at(run)))
     cutoff.set_value(Orient(record_.spec.metric(), rival->score));
-  }
   return cutoff;
 }
 
@@ -245,6 +251,7 @@ void Sweep::Release(Index run) { EndLease(runs_.at(run)); }
 // May destroy `run`.
 void Sweep::EndLease(Run& run) {
   samples_by_lease_.erase(run.record.id);
+  run.inherited = false;
   run.record.worker_id.clear();
   run.record.worker_name.clear();
   store_.UpdateRun(run.record);

@@ -66,7 +66,7 @@ class Sweep {
   // Throws BadInput unless `spec`, which is valid, is this sweep's or a wider one.
   void CheckExtension(const v1::Spec& spec) const;
   // Adds what is new in such a spec, and returns how many trials that is. If it has new epoch
-  // counts, the sweep must hold no lease.
+  // counts, the sweep must hold no lease. One that had stopped by itself goes on, as if retried.
   Index Extend(const v1::Spec& spec);
   // Counts towards `max_duration`.
   void Elapse(Seconds time);
@@ -110,6 +110,7 @@ class Sweep {
     double work = 0;  // From its first epoch to its last.
     double priority = 0;
     std::optional<Hyperband::Mark> mark;  // At the last rung that it passed.
+    bool inherited = false;  // Its lease was read from the store, which may be an old backup.
 
     RunQueue::Entry entry() const;
     Lease lease() const;
@@ -125,6 +126,7 @@ class Sweep {
   void Load();
   void LoadRungs();
   Run& Adopt(OpenRun open, const v1::Point& point);
+  Index Reopen(v1::TrialState state);
   void EndLease(Run& run);
   void Forget(const Run& run);
 
@@ -146,6 +148,7 @@ class Sweep {
   void AddPoint(const v1::Point& point);
   std::vector<OpenTrial> AddTrials(Index first_run, std::span<const Index> epochs);
   void Lengthen(const PointRecord& point, std::span<const Index> old_epochs);
+  void UndoStop();
   void SpareDoomedRuns();
   Demand DemandOf(const v1::Point& point) const;
 
@@ -161,7 +164,9 @@ class Sweep {
   // In sweep_trials.cc.
   double ScoreOf(const Metrics& metrics) const;
   void ScoreTrial(const Run& run, const OpenTrial& trial, const v1::EpochReport& epoch);
-  void OfferWeights(const Run& run, const Standing& standing, const v1::EpochReport& epoch);
+  bool AwaitsMean(const Run& run) const;
+  void KeepWeights(const Run& run, const OpenTrial& trial, const v1::EpochReport& epoch);
+  void RankWeights(const Run& run, const OpenTrial& trial, const Outcome& outcome);
   void EndTrial(const Run& run, const OpenTrial& trial, Outcome outcome);
   void EndAllTrials(Run& run, v1::TrialState state, const std::string& error);
   // For a state that further training could not change.

@@ -188,12 +188,13 @@ Index Sweep::Extend(const v1::Spec& spec) {
     }
   }
   tally.undrawn = PointsToDraw();
-  if (!ended() && !std::exchange(record_.stop_reason, {}).empty()) record_.active_seconds = 0;
+  const Index added = std::max<Index>(
+      tally.trials + (tally.undrawn * std::ssize(trial_epochs_)) - trials_before, 0);
+  if (added > 0) UndoStop();
   Load();
   SpareDoomedRuns();
   store_.UpdateSweep(record_);
-  return std::max<Index>(tally.trials + (tally.undrawn * std::ssize(trial_epochs_)) - trials_before,
-                         0);
+  return added;
 }
 
 void Sweep::Lengthen(const PointRecord& point, std::span<const Index> old_epochs) {
@@ -204,6 +205,15 @@ void Sweep::Lengthen(const PointRecord& point, std::span<const Index> old_epochs
   const Index epochs = (trial_epochs_.back() - old_epochs.back()) * Repeats(record_.spec);
   record_.tally.epochs_planned += epochs;
   record_.tally.work_planned += DemandOf(point.point).Work(epochs);
+}
+
+// Otherwise the first failures would hold up the new trials for ever, and those that the sweep
+// itself cancelled would look like the user's doing.
+void Sweep::UndoStop() {
+  if (FirstTrialsFailed()) Reopen(v1::TRIAL_STATE_FAILED);
+  if (std::exchange(record_.stop_reason, {}).empty()) return;
+  Reopen(v1::TRIAL_STATE_CANCELLED);
+  record_.active_seconds = 0;
 }
 
 // Ends the new trials that lie beyond where their runs were pruned or diverged.

@@ -43,8 +43,8 @@ Sweep::Receipt Sweep::Accept(const v1::RunReport& report, Instant now) {
   if (in_order) {
     AcceptCheckpoint(run, report);
     AcceptMishap(run, report);
-  } else {
-    CountCrash(run, Concat("the worker skipped epoch ", run.trials.front().epochs));
+  } else if (!run.inherited) {
+    CountCrash(run, "the worker skipped an epoch");
   }
 
   receipt.lease_over = !in_order || mishap || run.trials.empty();
@@ -71,12 +71,14 @@ Index Sweep::CountSamples(const Run& run, Index samples, Instant now) {
   return added;
 }
 
-// Returns false if the report jumps past a trial, which this lease could then never complete.
+// Returns false if the report leaves a hole in the history, or jumps past a trial, which this lease
+// could then never complete.
 bool Sweep::AcceptEpochs(Run& run, const v1::RunReport& report) {
   for (const v1::EpochReport& epoch : report.epochs()) {
     if (run.trials.empty()) break;
     if (epoch.epoch() < 1) continue;
-    if (epoch.epoch() > run.trials.front().epochs) return false;
+    if (epoch.epoch() > std::min(run.record.furthest_epoch + 1, run.trials.front().epochs))
+      return false;
 
     // A program's exit is no epoch of its own.
     if (!epoch.last() || !epoch.metrics().empty()) RecordEpoch(run, epoch);

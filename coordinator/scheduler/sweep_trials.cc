@@ -51,16 +51,22 @@ void Sweep::ScoreTrial(const Run& run, const OpenTrial& trial, const v1::EpochRe
               .error = name + (sent ? " is not finite" : " was not reported")});
     return;
   }
+  if (run.record.repeat == 0 && (AwaitsMean(run) || podium_.Admits(standing)))
+    KeepWeights(run, trial, epoch);
   EndTrial(run, trial,
            {.state = v1::TRIAL_STATE_COMPLETED,
             .metrics = std::move(metrics),
             .score = standing.score,
             .seconds = SaneSeconds(epoch)});
-  if (run.record.repeat == 0 && podium_.Admits(standing)) OfferWeights(run, standing, epoch);
 }
 
-// Keeps the weights that come with `epoch`, or that it names, if they are of the run's model.
-void Sweep::OfferWeights(const Run& run, const Standing& standing, const v1::EpochReport& epoch) {
+// Whether its weights must be held whatever its own score, until the other repeats have theirs.
+bool Sweep::AwaitsMean(const Run& run) const {
+  return podium_.has_places() && Repeats(record_.spec) > 1 && run.record.repeat == 0;
+}
+
+// Those that come with `epoch`, or that it names, if they are of the run's model.
+void Sweep::KeepWeights(const Run& run, const OpenTrial& trial, const v1::EpochReport& epoch) {
   const std::optional<std::string> outline = OfferedOutline(store_, epoch);
   if (!outline) return;
   const auto model_outline = [&] {
@@ -70,13 +76,20 @@ void Sweep::OfferWeights(const Run& run, const Standing& standing, const v1::Epo
   if (*outline != (IsProgram(record_.spec) ? std::string(kBundleOutline) : model_outline())) return;
 
   if (epoch.weights().empty()) {
-    store_.KeepUploadedWeights(id(), standing.trial, epoch.weights_hash());
+    store_.KeepUploadedWeights(id(), trial.number, epoch.weights_hash());
   } else {
-    store_.KeepWeights(id(), standing.trial, epoch.weights());
+    store_.KeepWeights(id(), trial.number, epoch.weights());
   }
-  if (const std::optional<Standing> displaced = podium_.Add(standing)) {
-    store_.DropWeights(id(), displaced->trial);
-  }
+}
+
+// A trial that has ended keeps its weights if it is among the best, or if it may yet be retried.
+void Sweep::RankWeights(const Run& run, const OpenTrial& trial, const Outcome& outcome) {
+  if (outcome.state == v1::TRIAL_STATE_FAILED || !store_.HasWeights(id(), trial.number)) return;
+  const Standing standing{
+      .score = outcome.score.value_or(0), .trial = trial.number, .run = run.record.first_run()};
+  const std::optional<Standing> loser =
+      outcome.score && podium_.Admits(standing) ? podium_.Add(standing) : standing;
+  if (loser) store_.DropWeights(id(), loser->trial);
 }
 
 // With repeats, the trial itself ends with the last of them.
@@ -91,6 +104,7 @@ void Sweep::EndTrial(const Run& run, const OpenTrial& trial, Outcome outcome) {
     if (outcome.state == v1::TRIAL_STATE_COMPLETED) outcome.score = ScoreOf(outcome.metrics);
   }
   store_.EndTrial(id(), trial.number, outcome);
+  RankWeights(run, trial, outcome);
   Conclude(run, trial, outcome);
 }
 
@@ -137,15 +151,11 @@ void Sweep::Doom(Run& run, v1::TrialState state, const std::string& error) {
   EndAllTrials(run, state, error);
 }
 
-// No more are started then, and unless one that is under way shows a sign of life, the sweep stops.
+// No more are started then, and unless one that is under way prints the metric, the sweep stops.
 bool Sweep::FirstTrialsFailed() const {
   const Tally& tally = record_.tally;
-  if (!IsProgram(record_.spec) || tally.failed < kMostFirstFailures) return false;
-  const auto has_reported = [&](const auto& lease) {
-    return runs_.at(lease.first).record.furthest_epoch > 0;
-  };
-  return tally.completed + tally.diverged + tally.pruned == 0 &&
-         std::ranges::none_of(samples_by_lease_, has_reported);
+  return IsProgram(record_.spec) && tally.failed >= kMostFirstFailures &&
+         tally.epochs_trained + tally.completed + tally.diverged + tally.pruned == 0;
 }
 
 }  // namespace trawl::coordinator

@@ -174,6 +174,9 @@ ALTER TABLE datasets ADD COLUMN train_sequences INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE datasets ADD COLUMN validation_sequences INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE datasets ADD COLUMN test_sequences INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE datasets ADD COLUMN longest INTEGER NOT NULL DEFAULT 0;
+)",
+                                 R"(
+ALTER TABLE uploads ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;
 )"};
 
 Index StoredVersion(Database& database) {

@@ -71,6 +71,7 @@ class SqliteStore final : public Store {
   std::vector<Standing> ReadPodium(const std::string& sweep) override;
   void KeepWeights(const std::string& sweep, Index trial, std::string_view weights) override;
   void KeepUploadedWeights(const std::string& sweep, Index trial, const std::string& hash) override;
+  bool HasWeights(const std::string& sweep, Index trial) override;
   void DropWeights(const std::string& sweep, Index trial) override;
 
   void KeepCheckpoint(Index run, const CheckpointRecord& checkpoint,

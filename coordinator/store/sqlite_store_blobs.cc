@@ -28,13 +28,17 @@ void SqliteStore::AddDataset(const DatasetRecord& dataset, const StagedBlob& blo
 void SqliteStore::AddUpload(const StagedBlob& blob, const UploadContent& content,
                             Index unix_seconds) {
   blobs_.Add(blob);
+  constexpr std::string_view kSql = R"(
+      INSERT INTO uploads (hash, stored_unix_seconds) VALUES (?, ?)
+      ON CONFLICT DO UPDATE
+      SET copies = copies + 1, stored_unix_seconds = excluded.stored_unix_seconds)";
+  database_.Execute(kSql, blob.hash, unix_seconds);
   if (const auto* position = std::get_if<Position>(&content)) {
-    database_.Execute(
-        "REPLACE INTO uploads (hash, epochs, steps, stored_unix_seconds) VALUES (?, ?, ?, ?)",
-        blob.hash, position->epochs, position->steps, unix_seconds);
+    database_.Execute("UPDATE uploads SET epochs = ?, steps = ? WHERE hash = ?", position->epochs,
+                      position->steps, blob.hash);
   } else {
-    database_.Execute("REPLACE INTO uploads (hash, outline, stored_unix_seconds) VALUES (?, ?, ?)",
-                      blob.hash, Bytes{std::get<std::string>(content)}, unix_seconds);
+    database_.Execute("UPDATE uploads SET outline = ? WHERE hash = ?",
+                      Bytes{std::get<std::string>(content)}, blob.hash);
   }
 }
 
@@ -65,6 +69,12 @@ void SqliteStore::KeepUploadedWeights(const std::string& sweep, Index trial,
                                       const std::string& hash) {
   database_.Execute("UPDATE trials SET weights = ? WHERE sweep = ? AND number = ?", hash, sweep,
                     trial);
+}
+
+bool SqliteStore::HasWeights(const std::string& sweep, Index trial) {
+  constexpr std::string_view kSql =
+      "SELECT 1 FROM trials WHERE sweep = ? AND number = ? AND weights IS NOT NULL";
+  return database_.Query(kSql, sweep, trial).Next();
 }
 
 void SqliteStore::DropWeights(const std::string& sweep, Index trial) {
@@ -112,8 +122,9 @@ std::optional<UploadContent> SqliteStore::FindUpload(const std::string& hash) {
 }
 
 void SqliteStore::DropUpload(const std::string& hash) {
-  RemoveIfUnused(
-      Hashes(database_.Query("DELETE FROM uploads WHERE hash = ? RETURNING hash", hash)));
+  database_.Execute("UPDATE uploads SET copies = copies - 1 WHERE hash = ?", hash);
+  RemoveIfUnused(Hashes(
+      database_.Query("DELETE FROM uploads WHERE hash = ? AND copies = 0 RETURNING hash", hash)));
 }
 
 std::vector<std::string> SqliteStore::CheckpointHash(Index run) {

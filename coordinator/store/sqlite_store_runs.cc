@@ -214,10 +214,12 @@ Index SqliteStore::ReopenTrials(const std::string& sweep, v1::TrialState state) 
   constexpr std::string_view kReopen = R"(
       SET outcome = NULL, metrics = NULL, worker_name = NULL, seconds = NULL, error = NULL,
           engine = NULL
-      WHERE sweep = ?1 AND outcome = ?2 AND number IN idle)";
-  for (const std::string& sql : {Concat(idle, kRuns), Concat(idle, " UPDATE repeats", kReopen),
-                                 Concat(idle, " UPDATE trials", kReopen)}) {
-    database_.Execute(sql, sweep, Index{state});
+      WHERE sweep = ?1 AND outcome IN (?2, ?3) AND number IN idle)";
+  database_.Execute(Concat(idle, kRuns), sweep, Index{state});
+  // A repeat may have failed before its trial was cancelled.
+  for (const char* table : {"repeats", "trials"}) {
+    database_.Execute(Concat(idle, " UPDATE ", table, kReopen), sweep, Index{state},
+                      Index{v1::TRIAL_STATE_FAILED});
   }
   return database_.changed_rows();
 }
@@ -229,9 +231,8 @@ std::optional<v1::Trial> SqliteStore::ReadBestTrial(const std::string& sweep) {
 std::vector<Standing> SqliteStore::ReadPodium(const std::string& sweep) {
   std::vector<Standing> podium;
   constexpr std::string_view kSql = R"(
-      SELECT coalesce(repeats.score, trials.score) AS score, number, run
-      FROM trials LEFT JOIN repeats USING (sweep, number, run)
-      WHERE sweep = ? AND weights IS NOT NULL)";
+      SELECT score, number, run FROM trials
+      WHERE sweep = ? AND weights IS NOT NULL AND score IS NOT NULL)";
   Rows rows = database_.Query(kSql, sweep);
   while (rows.Next()) {
     podium.push_back(

@@ -196,6 +196,18 @@ TEST_F(SchedulerTest, AReportThatSkipsATrialRestartsTheRun) {
   EXPECT_THAT(Take(a, {report}).trial_epochs(), ElementsAre(1, 2));
 }
 
+TEST_F(SchedulerTest, AWorkerThatIsAheadOfARestoredBackupGoesBackAndIsNotBlamed) {
+  Submit(Grid({8}, {9}));
+  const v1::TrainingJob job = Take(a);
+  Sync(a, {Epochs(job, {0.1})});
+  Restart();
+  v1::RunReport ahead = Epochs(job, {0.1});
+  ahead.mutable_epochs(0)->set_epoch(5);
+  EXPECT_EQ(Take(a, {ahead}).lease().number(), job.lease().number() + 1);
+  EXPECT_EQ(CountRows("epochs"), 1);
+  EXPECT_EQ(CountRows("runs WHERE crashes > 0"), 0);
+}
+
 TEST_F(SchedulerTest, DivergenceEndsOnlyTheTrialsThatTheRunHadNotPassed) {
   const std::string id = Submit(Grid({32, 8}, {1, 5}));
   Take(a, {Mishap(Epochs(Take(a), {0.4, 9}), v1::RunReport::MISHAP_DIVERGED)});
@@ -312,6 +324,19 @@ TEST_F(SchedulerTest, AnAttendedSweepRunsOnlyWhileSomeoneAttends) {
   Restart();
   EXPECT_EQ(State(id), v1::SWEEP_STATE_PAUSED);
   EXPECT_THAT(States(id), ElementsAre("s1-1 QUEUED"));
+}
+
+TEST_F(SchedulerTest, ResumingFreesASweepOfItsAttendantOnlyIfThatHasGone) {
+  v1::SubmitSweepRequest request = Request(Grid({8}, {1}));
+  request.set_attended(true);
+  const std::string id = Submit(request);
+  scheduler->Attend(id);
+  scheduler->Pause(id);
+  scheduler->Resume(id);
+  scheduler->Leave(id);
+  EXPECT_EQ(State(id), v1::SWEEP_STATE_PAUSED);
+  scheduler->Resume(id);
+  EXPECT_EQ(State(id), v1::SWEEP_STATE_RUNNING);
 }
 
 TEST_F(SchedulerTest, ResumingContinuesOnlyAnUnfinishedSweepOfTheSameSpec) {

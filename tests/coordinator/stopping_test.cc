@@ -31,7 +31,7 @@ class StoppingTest : public SchedulerTest {
   Index Extend(const std::string& id, const v1::Spec& spec) {
     v1::ExtendSweepRequest request;
     *request.mutable_spec() = spec;
-    request.set_dataset_hash(dataset_hash);
+    request.set_dataset_hash(scheduler->RecordOf(id).dataset.hash);
     const Index trials = scheduler->Extend(id, request);
     store->Commit();
     return trials;
@@ -49,6 +49,13 @@ class StoppingTest : public SchedulerTest {
     spec.mutable_program()->add_command("true");
     AddRange(spec, "x", v1::Range::DISTRIBUTION_INT_UNIFORM, 1, static_cast<double>(points));
     return Submit(request);
+  }
+
+  void FailWhateverStarts() {
+    for (v1::SyncResponse response = Sync(Allowing(a)); !response.training_jobs().empty();) {
+      const v1::RunReport report = Heartbeat(response.training_jobs(0));
+      response = Sync(Allowing(a), {Mishap(report, v1::RunReport::MISHAP_FAILED)});
+    }
   }
 
   static v1::WorkerProfile Allowing(v1::WorkerProfile profile) {
@@ -83,6 +90,7 @@ TEST_F(StoppingTest, AnEarlyLeaderIsStoppedOnceBetterRunsReachItsRung) {
 TEST_F(StoppingTest, RepeatsRankByTheirMeanSoALuckySeedDoesNotWin) {
   v1::Spec spec = Grid({8, 9}, {1});
   spec.set_repeats(2);
+  spec.set_keep(1);
   const std::string id = Submit(spec);
   std::vector<v1::TrainingJob> jobs = TakeAll();
   std::ranges::sort(jobs, {}, [](const auto& job) { return job.lease().run(); });
@@ -97,6 +105,29 @@ TEST_F(StoppingTest, RepeatsRankByTheirMeanSoALuckySeedDoesNotWin) {
   EXPECT_DOUBLE_EQ(best.metrics().at("val_loss"), 0.4);
   EXPECT_DOUBLE_EQ(best.spread().at("val_loss"), std::sqrt(0.02));
   EXPECT_TRUE(best.weights_kept());
+  EXPECT_FALSE(Trials(id).at(1).weights_kept());
+}
+
+TEST_F(StoppingTest, AFirstRepeatSendsItsWeightsHoweverItScores) {
+  v1::Spec spec = Grid({8, 9}, {1});
+  spec.set_repeats(2);
+  spec.set_keep(1);
+  Submit(spec);
+  const v1::TrainingJob second = Take(a, {Epochs(Take(a), {0.1})});
+  const v1::TrainingJob first_of_next = Take(a, {Epochs(second, {0.1})});
+  EXPECT_TRUE(first_of_next.cutoff().wanted());
+  EXPECT_FALSE(first_of_next.cutoff().has_value());
+}
+
+TEST_F(StoppingTest, RetryingACancelledTrialRunsTheRepeatThatHadFailedToo) {
+  v1::Spec spec = Grid({8}, {1});
+  spec.set_repeats(2);
+  const std::string id = Submit(spec);
+  const std::vector<v1::TrainingJob> jobs = TakeAll();
+  Sync(wide, {Mishap(Heartbeat(jobs[0]), v1::RunReport::MISHAP_FAILED), Heartbeat(jobs[1])});
+  scheduler->Cancel(id);
+  EXPECT_EQ(scheduler->Retry(id), 1);
+  EXPECT_EQ(TakeAll().size(), 2);
 }
 
 TEST_F(StoppingTest, RetryingATrialRunsOnlyTheRepeatThatFailed) {
@@ -224,11 +255,7 @@ TEST_F(StoppingTest, FirstFailuresStopASweepUnlessAnotherRunShowsLife) {
   const std::string id = SubmitProgram(20);
   const v1::WorkerProfile failing = Allowing(a);
   const v1::TrainingJob slow = Take(Allowing(b));
-  v1::SyncResponse response = Sync(failing);
-  while (!response.training_jobs().empty()) {
-    response =
-        Sync(failing, {Mishap(Heartbeat(response.training_jobs(0)), v1::RunReport::MISHAP_FAILED)});
-  }
+  FailWhateverStarts();
   EXPECT_EQ(scheduler->Describe(id).trials().failed(), Sweep::kMostFirstFailures);
 
   v1::RunReport alive = Heartbeat(slow);
@@ -237,6 +264,36 @@ TEST_F(StoppingTest, FirstFailuresStopASweepUnlessAnotherRunShowsLife) {
   Sync(failing, {Mishap(Heartbeat(Take(failing)), v1::RunReport::MISHAP_FAILED)});
   Sync(failing, {});
   EXPECT_EQ(State(id), v1::SWEEP_STATE_RUNNING);
+
+  Pass(kLease);
+  EXPECT_EQ(State(id), v1::SWEEP_STATE_RUNNING) << "the sign of life outlasts its worker";
+}
+
+TEST_F(StoppingTest, ExtendingASweepWhoseFirstTrialsFailedTriesThemAgain) {
+  for (const Index points : {Sweep::kMostFirstFailures, Sweep::kMostFirstFailures + 2}) {
+    const std::string id = SubmitProgram(points);
+    FailWhateverStarts();
+    v1::Spec wider = scheduler->RecordOf(id).spec;
+    EXPECT_EQ(Extend(id, wider), 0);
+    EXPECT_EQ(State(id), v1::SWEEP_STATE_FAILED);
+
+    wider.mutable_parameters(0)->mutable_range()->set_max(9);
+    Extend(id, wider);
+    EXPECT_EQ(scheduler->Describe(id).trials().queued(), 9);
+    FailWhateverStarts();
+    EXPECT_EQ(State(id), v1::SWEEP_STATE_FAILED);
+  }
+}
+
+TEST_F(StoppingTest, ExtendingASweepThatReachedItsTargetTakesUpWhatWasLeft) {
+  v1::Spec spec = Grid({8, 9}, {1});
+  spec.mutable_metric()->set_target(0.2);
+  const std::string id = Submit(spec);
+  Sync(a, {Epochs(Take(a), {0.1})});
+  EXPECT_EQ(Extend(id, Grid({8, 9, 10}, {1})), 1);
+  Sync(a, {Epochs(Take(a, {Epochs(Take(a), {0.3})}), {0.3})});
+  EXPECT_EQ(State(id), v1::SWEEP_STATE_COMPLETED);
+  EXPECT_EQ(scheduler->Describe(id).trials().completed(), 3);
 }
 
 }  // namespace

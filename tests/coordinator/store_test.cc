@@ -119,6 +119,16 @@ TEST_F(StoreTest, UploadsAndDataSetsThatNothingClaimsAreRemovedInTime) {
   EXPECT_TRUE(store.FindDataset(Sha256("data")));
 }
 
+TEST_F(StoreTest, WhatTwoRunsUploadedAlikeStaysUntilBothHaveNamedIt) {
+  for (int run = 0; run < 2; ++run) store.AddUpload(store.blobs().Stage(large), {}, kNow);
+  for (const bool stays : {true, false}) {
+    store.DropUpload(Sha256(large));
+    store.Commit();
+    EXPECT_EQ(store.FindUpload(Sha256(large)).has_value(), stays);
+    EXPECT_EQ(HasFile(large), stays);
+  }
+}
+
 TEST_F(StoreTest, ASnapshotKeepsItsFilesWhileItLives) {
   store.KeepWeights("s", 1, large);
   store.Commit();
