@@ -30,6 +30,12 @@ std::string_view Bare(std::string_view cell) {
   return quoted ? cell.substr(1, cell.size() - 2) : cell;
 }
 
+// Arrow's vectorised search stops at a NUL, and so misses the separators and line breaks just after
+// one. Any other control character counts as a space too.
+void ReplaceNuls(std::string& text, std::size_t from) {
+  while ((from = text.find('\0', from)) != std::string::npos) text[from] = '\x1a';
+}
+
 Index CountLineBreaks(std::string_view text) {
   const Index feeds = std::ranges::count(text, '\n');
   return feeds > 0 ? feeds : std::ranges::count(text, '\r');
@@ -83,7 +89,9 @@ struct RowReader::Batch {
 };
 
 RowReader::RowReader(std::string text, std::function<bool(std::string&)> read_more, char separator)
-    : text_(std::move(text)), read_more_(std::move(read_more)), separator_(separator) {}
+    : text_(std::move(text)), read_more_(std::move(read_more)), separator_(separator) {
+  ReplaceNuls(text_, 0);
+}
 
 RowReader::~RowReader() = default;
 
@@ -98,7 +106,10 @@ bool RowReader::SplitBlock() {
   for (std::size_t bytes = kBlockBytes; bytes <= kMostRowBytes; bytes *= 2) {
     while (read_more_ && text_.size() - start_ <= bytes) {
       text_.erase(0, std::exchange(start_, 0));
-      if (read_more_(text_)) continue;
+      const std::size_t old_size = text_.size();
+      const bool more = read_more_(text_);
+      ReplaceNuls(text_, old_size);
+      if (more) continue;
       read_more_ = nullptr;
       if (!text_.ends_with('\n')) text_ += '\n';
     }

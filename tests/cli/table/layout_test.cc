@@ -141,6 +141,18 @@ TEST(TableLayout, WhatIsNoTableIsRefused) {
   EXPECT_THAT(Refusal({"PK\3\4\0\0\x9C\xFF", 8}), HasSubstr("save it as CSV"));
 }
 
+TEST(TableLayout, ANulByteHidesNoSeparatorOrLineBreak) {
+  std::string text = "note,close\n";
+  std::vector<double> values;
+  // Long enough for a second read, with NULs at every alignment.
+  for (Index row = 0; row < 40'000; ++row) {
+    text += Concat(std::string(40 + (row % 8), 'w'), std::string(row % 999 == 500 ? 1 : 0, '\0'),
+                   ",", row, "\n");
+    values.push_back(static_cast<double>(row));
+  }
+  EXPECT_EQ(Values(text), values);
+}
+
 TEST(TableLayout, AFilePastALimitIsRefusedUnread) {
   const ScratchFolder folder;
   const TableRequest request{.path = folder.path() / "a.csv", .columns = {"close"}};
