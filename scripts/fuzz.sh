@@ -6,7 +6,7 @@ set -euo pipefail
 
 cd "$1/tests/fuzz"
 ./write_seeds
-for name in spec table dataset checkpoint; do
+for name in spec table examples dataset checkpoint; do
   echo "Fuzzing the $name reader"
   "./${name}_fuzzer" "$name" -max_total_time="$2" -timeout=10 -print_final_stats=1 \
     -verbosity=0 -print_funcs=0

@@ -3,7 +3,7 @@ add_executable(write_seeds write_seeds.cc)
 target_link_libraries(write_seeds PRIVATE trawl_options trawl_dataset trawl_model trawl_os)
 add_custom_target(fuzzers DEPENDS write_seeds)
 
-foreach(name spec table dataset checkpoint)
+foreach(name spec table examples dataset checkpoint)
   if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
     add_executable(${name}_fuzzer ${name}_fuzzer.cc)
     target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)

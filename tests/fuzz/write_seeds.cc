@@ -34,9 +34,21 @@ void Write(const std::filesystem::path& folder, std::string_view bytes) {
   WriteFileAtomically(folder / Concat("seed-", bytes.size()), bytes);
 }
 
+void WriteExamples() {
+  std::string cases = "@problemName a\n@missing true\n@classLabel true 0 1\n@data\n";
+  std::string rows = "id,x,y\n";
+  for (Index i = 0; i < 12; ++i) {
+    cases += Concat(i, ",?,2.5:1,2,3:", i % 2, "\n");
+    rows += Concat(i, ",1.5,", i % 2, "\n", i, ",2,\n");
+  }
+  Write("examples", cases);
+  Write("examples", rows);
+}
+
 int WriteSeeds() {
   Write("spec", kSpec);
   Write("table", kTable);
+  WriteExamples();
   Write("dataset", EncodeDataset({.columns = {"y"},
                                   .values = {1, 2, 3, 4, 5, 6},
                                   .split = {.train = 2, .validation = 2, .test = 2}}));

@@ -1,0 +1,31 @@
+#include <fstream>
+
+#include "cli/readers/data/corpus_reader.h"
+#include "common/os/scratch_folder.h"
+#include "tests/fuzz/refusals.h"
+
+namespace trawl::cli {
+namespace {
+
+void ReadAs(const char* name, const Reading& reading, std::string_view bytes) {
+  static const ScratchFolder folder;
+  std::ofstream(folder.path() / name) << bytes;
+  ReadCorpus({.paths = {folder.path() / name}, .reading = reading});
+}
+
+}  // namespace
+}  // namespace trawl::cli
+
+// The same bytes as each kind of text that holds examples with classes.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using enum trawl::Task;
+  const auto attempt = [&](const char* name, const trawl::cli::Reading& reading) {
+    trawl::testing::AcceptOrRefuse(
+        data, size, [&](std::string_view bytes) { trawl::cli::ReadAs(name, reading, bytes); });
+  };
+  attempt("a.ts", {.task = kClassify});
+  attempt("a.csv", {.task = kClassify, .target = "y", .group = "id"});
+  attempt("a.csv", {.task = kLabel, .target = "y"});
+  attempt("a.txt", {.task = kLanguage, .unit = trawl::cli::Unit::kWord});
+  return 0;
+}
