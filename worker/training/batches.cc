@@ -73,6 +73,7 @@ Window Batches::Piece(Index piece, bool starts_lane) const {
 }
 
 Recipe TimedTo(const TrainingData& data, Recipe recipe) {
+  if (recipe.decay.factor == 1) return recipe;  // Spares listing every window.
   const Batches epoch(recipe, data, Part::kTrain, /*keeps_whole=*/false);
   recipe.decay.steps_per_epoch = std::max<Index>(epoch.size(), 1);
   return recipe;

@@ -38,7 +38,7 @@ class Batches {
   std::vector<RowRange> lanes_;       // Of pieces.
 };
 
-// The recipe, with its decay timed to the batches that an epoch of this data has.
+// The recipe, with any decay timed to the batches that an epoch of this data has.
 Recipe TimedTo(const TrainingData& data, Recipe recipe);
 
 }  // namespace trawl
