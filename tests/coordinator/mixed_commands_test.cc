@@ -18,16 +18,9 @@ class MixedCommandsTest : public SchedulerTest, public testing::WithParamInterfa
   Index Roll(Index sides) { return dice_.Between(0, sides - 1); }
 
   v1::SubmitSweepRequest AnySweep() {
-    v1::SubmitSweepRequest request = Request(Grid({1, 2, 3, 4, 5, 6}, {1, 4}));
-    v1::Spec& spec = *request.mutable_spec();
-    if (Roll(2) == 0) {
-      const StagedBlob blob = store->blobs().Stage("files");
-      store->AddDataset({.hash = blob.hash, .shape = {.columns = 0}}, blob, clock.UnixSeconds());
-      request.set_dataset_hash(blob.hash);
-      spec.set_task(v1::TASK_PROGRAM);
-      spec.mutable_program()->add_command("true");
-      spec.mutable_parameters()->RemoveLast();
-    }
+    v1::Spec spec = Grid({1, 2, 3, 4, 5, 6}, {1, 4});
+    const bool program = Roll(2) == 0;
+    if (program) spec.mutable_parameters()->RemoveLast();
     if (Roll(2) == 0) {
       spec.mutable_hyperband()->set_min_iter(1);
       spec.mutable_hyperband()->set_eta(2);
@@ -37,19 +30,17 @@ class MixedCommandsTest : public SchedulerTest, public testing::WithParamInterfa
     if (Roll(4) == 0) spec.set_max_duration_seconds(40);
     spec.set_repeats(1 + Roll(2));
     spec.set_keep(Roll(3));
-    return request;
+    return program ? ProgramRequest(spec) : Request(spec);
   }
 
   // Adds a point, or for a model, perhaps an epoch count.
-  void Extend(const std::string& id) {
-    v1::ExtendSweepRequest request;
-    request.set_dataset_hash(scheduler->RecordOf(id).dataset.hash);
-    v1::Spec& spec = *request.mutable_spec() = scheduler->RecordOf(id).spec;
+  void Widen(const std::string& id) {
+    v1::Spec spec = scheduler->RecordOf(id).spec;
     const auto which = static_cast<int>(Roll(spec.parameters_size()));
     v1::ValueList& list = *spec.mutable_parameters(which)->mutable_choices();
     const Index next = list.values().rbegin()->integer() + 1;
     list.add_values()->set_integer(next);
-    scheduler->Extend(id, request);
+    Extend(id, spec);
   }
 
   void Command(const std::string& id) {
@@ -58,7 +49,7 @@ class MixedCommandsTest : public SchedulerTest, public testing::WithParamInterfa
       case 1: scheduler->Resume(id); break;
       case 2: scheduler->Cancel(id); break;
       case 3: scheduler->Retry(id); break;
-      case 4: Extend(id); break;
+      case 4: Widen(id); break;
       case 5: Pass(kLease); break;
       default: Restart();
     }
@@ -73,9 +64,7 @@ class MixedCommandsTest : public SchedulerTest, public testing::WithParamInterfa
       reports.push_back(lucky ? run.Train(static_cast<double>(Roll(20)) / 20)
                               : Mishap(Heartbeat(run.job), kMishaps.at(Roll(kMishaps.size()))));
     }
-    v1::WorkerProfile worker = wide;
-    worker.set_allows_commands(true);
-    const v1::SyncResponse response = Sync(worker, reports);
+    const v1::SyncResponse response = Sync(Allowing(wide), reports);
     for (const v1::SyncResponse::Verdict& verdict : response.verdicts()) {
       if (verdict.stop() || verdict.yield()) held_.erase(verdict.lease().run());
     }

@@ -78,6 +78,17 @@ class SchedulerTest : public testing::Test {
     return request;
   }
 
+  // The spec, made that of a program whose files are stored.
+  v1::SubmitSweepRequest ProgramRequest(v1::Spec spec) const {
+    const StagedBlob blob = store->blobs().Stage("files");
+    store->AddDataset({.hash = blob.hash, .shape = {.columns = 0}}, blob, clock.UnixSeconds());
+    spec.set_task(v1::TASK_PROGRAM);
+    spec.mutable_program()->add_command("true");
+    v1::SubmitSweepRequest request = Request(spec);
+    request.set_dataset_hash(blob.hash);
+    return request;
+  }
+
   std::string Submit(const v1::SubmitSweepRequest& request) {
     const v1::SubmitSweepResponse response =
         scheduler->Submit(request, Concat("s", ++submissions), "ada");
@@ -85,6 +96,15 @@ class SchedulerTest : public testing::Test {
     return response.sweep().id();
   }
   std::string Submit(const v1::Spec& spec) { return Submit(Request(spec)); }
+
+  Index Extend(const std::string& id, const v1::Spec& spec) {
+    v1::ExtendSweepRequest request;
+    *request.mutable_spec() = spec;
+    request.set_dataset_hash(scheduler->RecordOf(id).dataset.hash);
+    const Index trials = scheduler->Extend(id, request);
+    store->Commit();
+    return trials;
+  }
 
   v1::SyncRequest Request(const v1::WorkerProfile& worker,
                           const std::vector<v1::RunReport>& reports = {}) {

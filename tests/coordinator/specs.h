@@ -67,6 +67,11 @@ inline v1::WorkerProfile Profile(const std::string& id, Index slots, double memo
   return profile;
 }
 
+inline v1::WorkerProfile Allowing(v1::WorkerProfile profile) {
+  profile.set_allows_commands(true);
+  return profile;
+}
+
 // With a core and a GPU stream of these speeds, an LSTM of under 48 units is faster on the core,
 // and one of 512 is twenty times as fast on the GPU.
 inline v1::WorkerProfile Cores(const std::string& id, Index slots) {

@@ -28,27 +28,12 @@ class StoppingTest : public SchedulerTest {
     return {response.training_jobs().begin(), response.training_jobs().end()};
   }
 
-  Index Extend(const std::string& id, const v1::Spec& spec) {
-    v1::ExtendSweepRequest request;
-    *request.mutable_spec() = spec;
-    request.set_dataset_hash(scheduler->RecordOf(id).dataset.hash);
-    const Index trials = scheduler->Extend(id, request);
-    store->Commit();
-    return trials;
-  }
-
   std::string SubmitProgram(Index points, const v1::Program& program = {}) {
-    const StagedBlob blob = store->blobs().Stage("files");
-    store->AddDataset({.hash = blob.hash, .shape = {.columns = 0}}, blob, clock.UnixSeconds());
-    v1::SubmitSweepRequest request = Request(DefaultSpec());
-    request.set_dataset_hash(blob.hash);
-    v1::Spec& spec = *request.mutable_spec();
+    v1::Spec spec = DefaultSpec();
     spec.set_name("program");
-    spec.set_task(v1::TASK_PROGRAM);
     *spec.mutable_program() = program;
-    spec.mutable_program()->add_command("true");
     AddRange(spec, "x", v1::Range::DISTRIBUTION_INT_UNIFORM, 1, static_cast<double>(points));
-    return Submit(request);
+    return Submit(ProgramRequest(spec));
   }
 
   void FailWhateverStarts() {
@@ -56,11 +41,6 @@ class StoppingTest : public SchedulerTest {
       const v1::RunReport report = Heartbeat(response.training_jobs(0));
       response = Sync(Allowing(a), {Mishap(report, v1::RunReport::MISHAP_FAILED)});
     }
-  }
-
-  static v1::WorkerProfile Allowing(v1::WorkerProfile profile) {
-    profile.set_allows_commands(true);
-    return profile;
   }
 };
 
