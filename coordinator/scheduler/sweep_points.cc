@@ -164,7 +164,8 @@ void Sweep::CheckExtension(const v1::Spec& spec) const {
 
 Index Sweep::Extend(const v1::Spec& spec) {
   Tally& tally = record_.tally;
-  const Index trials_before = tally.trials + (tally.undrawn * std::ssize(trial_epochs_));
+  const auto planned = [&] { return tally.trials + (tally.undrawn * std::ssize(trial_epochs_)); };
+  const Index planned_before = planned();
   const std::vector<Index> old_epochs = std::exchange(trial_epochs_, TrialEpochs(spec));
   const std::string name = record_.spec.name();
   record_.spec = spec;
@@ -188,8 +189,7 @@ Index Sweep::Extend(const v1::Spec& spec) {
     }
   }
   tally.undrawn = PointsToDraw();
-  const Index added = std::max<Index>(
-      tally.trials + (tally.undrawn * std::ssize(trial_epochs_)) - trials_before, 0);
+  const Index added = std::max<Index>(planned() - planned_before, 0);
   if (added > 0) UndoStop();
   Load();
   SpareDoomedRuns();

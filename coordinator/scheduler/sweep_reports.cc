@@ -98,12 +98,13 @@ bool Sweep::AcceptEpochs(Run& run, const v1::RunReport& report) {
   return true;
 }
 
+// For an epoch that is at most one past the furthest.
 void Sweep::RecordEpoch(Run& run, const v1::EpochReport& epoch) {
   const Metrics metrics = Finite(epoch.metrics());
   store_.PutEpoch(run.record.id, epoch.epoch(), SaneSeconds(epoch), metrics);
   if (epoch.epoch() <= run.record.furthest_epoch) return;
-  record_.tally.epochs_trained += epoch.epoch() - run.record.furthest_epoch;
-  counts_.epochs += epoch.epoch() - run.record.furthest_epoch;
+  record_.tally.epochs_trained += 1;
+  counts_.epochs += 1;
   run.record.furthest_epoch = epoch.epoch();
   if (run.record.repeat == 0 && hyperband_.IsRung(epoch.epoch())) {
     hyperband_.Record(
