@@ -1,0 +1,71 @@
+"""What a released version stored opens whole. released/README.md describes the files."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import Json, Sandbox, table
+
+RELEASES = sorted(path for path in Path(__file__).with_name("released").iterdir() if path.is_dir())
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def upgraded(box: Sandbox, request: pytest.FixtureRequest) -> Sandbox:
+    shutil.copytree(request.param, box.folder, dirs_exist_ok=True)
+    (box.folder / "state").rename(box.folder / ".trawl")
+    return box
+
+
+def expected_results(box: Sandbox, name: str) -> Json:
+    results: Json = json.loads((box.folder / "expected" / f"{name}.json").read_text())
+    return results
+
+
+@pytest.mark.parametrize("name", ["one", "many", "steps", "words", "program"])
+def test_a_sweep_has_the_same_trials_and_a_report(upgraded: Sandbox, name: str) -> None:
+    results, expected = upgraded.json("results", name), expected_results(upgraded, name)
+    assert results["trials"] == expected["trials"]
+    for key in expected["sweep"].keys() - {"baseline"}:
+        assert results["sweep"][key] == expected["sweep"][key]
+    upgraded.trawl("report", name, "-o", "report.html")
+    assert expected["trials"][0]["id"] in (upgraded.folder / "report.html").read_text()
+
+
+@pytest.mark.parametrize("name", ["one", "many", "steps"])
+def test_a_model_predicts_the_same(upgraded: Sandbox, name: str) -> None:
+    def cells(text: str) -> list[float | str]:
+        return [number_or_text(cell) for row in table(text) for cell in (*row, *row.values())]
+
+    def number_or_text(cell: str) -> float | str:
+        try:
+            return float(cell)
+        except ValueError:
+            return cell
+
+    expected = (upgraded.folder / "expected" / f"{name}.csv").read_text()
+    predicted = upgraded.trawl("predict", name, f"{name}.csv")[0]
+    assert cells(predicted) == pytest.approx(cells(expected), rel=1e-6)
+
+
+@pytest.mark.parametrize("name", ["one", "many", "steps", "words"])
+def test_a_model_exports_without_being_trained_again(upgraded: Sandbox, name: str) -> None:
+    assert "trained again" not in upgraded.trawl("export", name, "-o", "model.onnx")[1]
+    winner = expected_results(upgraded, name)["trials"][0]["id"]
+    assert winner.encode() in (upgraded.folder / "model.onnx").read_bytes()
+
+
+def test_a_programs_outputs_are_fetched(upgraded: Sandbox) -> None:
+    upgraded.trawl("fetch", "program", "-o", "outputs")
+    winner = expected_results(upgraded, "program")["trials"][0]
+    assert str(winner["parameters"]["x"]) in (upgraded.folder / "outputs/model.txt").read_text()
+
+
+def test_a_paused_sweep_ends_as_it_would_have(upgraded: Sandbox) -> None:
+    paused = upgraded.json("status", "paused")["sweep"]["id"]
+    results = upgraded.json("run", "paused.yaml")
+    assert results["sweep"]["id"] == paused
+    expected = expected_results(upgraded, "paused")["trials"]
+    for trial, undisturbed in zip(results["trials"], expected, strict=True):
+        assert trial["parameters"] == undisturbed["parameters"]
+        assert trial["metrics"].items() >= undisturbed["metrics"].items()
