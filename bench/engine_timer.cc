@@ -35,11 +35,12 @@ Recipe RecipeFor(const nlohmann::json& workload) {
       .units = workload.at("neurons"),
       .activation = workload.at("activation") == "relu" ? Activation::kRelu : Activation::kTanh};
   const bool language = workload.at("language");
-  return {.model = {.cell = cells.at(workload.at("cell")),
-                    .inputs = workload.at("inputs"),
-                    .layers = std::vector(workload.at("layers").get<std::size_t>(), layer),
-                    .outputs = workload.at("outputs"),
-                    .task = language ? Task::kLanguage : Task::kForecast},
+  Architecture model = ArchitectureFor(language ? Task::kLanguage : Task::kForecast);
+  model.input.width = workload.at("inputs");
+  model.body.cell = cells.at(workload.at("cell"));
+  model.body.layers.assign(workload.at("layers").get<std::size_t>(), layer);
+  model.head.outputs = workload.at("outputs");
+  return {.model = model,
           .window = workload.at("steps"),
           .batch_size = workload.at("batch"),
           .dropout = workload.at("dropout"),
@@ -52,11 +53,11 @@ Series SeriesFor(const Recipe& recipe) {
   const double batch_flop = TrainingFlop(recipe) * static_cast<double>(recipe.batch_size);
   const Index windows =
       recipe.batch_size * std::clamp<Index>(std::llround(2e9 / batch_flop), 1, 64);
-  const Index rows = recipe.window + windows + recipe.model.outputs - 1;
-  Dataset dataset{.columns = std::vector<std::string>(recipe.model.inputs),
-                  .horizon = recipe.model.outputs,
+  const Index rows = recipe.window + windows + recipe.model.head.outputs - 1;
+  Dataset dataset{.columns = std::vector<std::string>(recipe.model.input.width),
+                  .horizon = recipe.model.head.outputs,
                   .split = {.train = rows}};
-  for (Index i = 0; i < rows * recipe.model.inputs; ++i)
+  for (Index i = 0; i < rows * recipe.model.input.width; ++i)
     dataset.values.push_back(Random(0).Bell(i));
   return Series(dataset);
 }
@@ -76,7 +77,7 @@ double WindowsPerSecond(Seconds duration, const auto& work) {
 
 double TimeEngine(std::string_view name, const nlohmann::json& workload, Seconds duration) {
   const Recipe recipe = RecipeFor(workload);
-  const bool forecasts = recipe.model.task == Task::kForecast;
+  const bool forecasts = recipe.model.head.kind == HeadKind::kForecast;
   const std::unique_ptr<const TrainingData> data =
       forecasts ? std::make_unique<const Series>(SeriesFor(recipe)) : MadeUpData(recipe);
   CorePool pool(workload.at("cores").get<Index>());

@@ -19,7 +19,7 @@ namespace {
 constexpr Index kEpochsPerReport = 10;
 
 v1::Checkpoint FirstCheckpoint(Index run) {
-  static const WeightsLayout layout({.layers = {{LoadFleet::kNeurons}}});
+  static const WeightsLayout layout({.body = {.layers = {{LoadFleet::kNeurons}}}});
   // Each differs, or the store would keep just one.
   const std::vector<float> floats(layout.size, static_cast<float>(run));
   v1::Checkpoint checkpoint;

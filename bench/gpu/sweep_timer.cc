@@ -53,8 +53,9 @@ Device& DeviceNamed(const std::string& name) {
 
 Recipe RecipeFor(const Settings& sweep, Index run) {
   const double place = static_cast<double>(run) / sweep.Number("runs");
-  return {.model = {.layers = std::vector(sweep.Count("layers"), Layer{sweep.Count("neurons")}),
-                    .outputs = sweep.Count("outputs")},
+  return {.model = {.body = {.layers =
+                                 std::vector(sweep.Count("layers"), Layer{sweep.Count("neurons")})},
+                    .head = {.outputs = sweep.Count("outputs")}},
           .window = sweep.Count("steps"),
           .batch_size = sweep.Count("batch"),
           .learning_rate = sweep.Number("lowest_rate") * std::pow(10, place),

@@ -9,31 +9,21 @@
 #include "cli/commands/training.h"
 #include "cli/readers/sweep_input.h"
 #include "cli/report/words.h"
+#include "common/dataset/stored_data.h"
 #include "common/spec/values.h"
 
 namespace trawl::cli {
 namespace {
 
-Dataset AllToTrain(Dataset dataset) {
-  dataset.split = {.train = dataset.rows()};
-  for (Group& group : dataset.groups) group.split = {.train = group.rows.size()};
-  return dataset;
-}
-
-Corpus AllToTrain(Corpus corpus) {
-  corpus.sequences = {.train = corpus.sequences.total()};
-  return corpus;
-}
-
-// The sweep's own, or the file that is named.
-template <typename Data>
-Data AllData(Data own, const Options& options, const v1::Trial& trial) {
-  Read<Data> read = options.file.empty() ? Read<Data>{.data = AllToTrain(std::move(own))}
-                                         : ReadLike(own, options.file, options.dialect);
-  SayNotes(read.notes);
-  Say("Training the settings of trial ", Printable(trial.id()), " on all ",
-      CountData(read.data.shape()), ".");
-  return std::move(read.data);
+// Reads the file that is named as the sweep's own data was read, and returns it encoded.
+std::string ReadNewData(const std::string& own, const Options& options) {
+  const auto read_like = [&](const auto& data) {
+    auto read = ReadLike(data, options.file, options.dialect);
+    SayNotes(read.notes);
+    return std::move(read.data);
+  };
+  return IsCorpus(own) ? EncodeCorpus(read_like(DecodeCorpus(own)))
+                       : EncodeDataset(read_like(DecodeDataset(own)));
 }
 
 // A refit has no rows to watch, so it trains for as long as proved best.
@@ -51,10 +41,12 @@ int Refit(const Options& options) {
   Session session = OpenExisting(options.destination);
   const v1::GetTrialResponse found = FindCompletedTrial(session, options);
   std::string data = session.client().Download(found.dataset_hash());
-  data = IsCorpus(data) ? EncodeCorpus(AllData(DecodeCorpus(data), options, found.trial()))
-                        : EncodeDataset(AllData(DecodeDataset(data), options, found.trial()));
+  if (!options.file.empty()) data = ReadNewData(data, options);
+  Say("Training the settings of trial ", Printable(found.trial().id()), " on all ",
+      CountData(LoadTrainingData(data, {.trains_on_all = true})->shape()), ".");
   v1::Spec spec = SpecOf(WithoutPatience(found.trial()), found.spec());
   spec.set_name("refit-" + found.trial().id());
+  spec.mutable_fold()->set_trains_on_all(true);
   spec.mutable_metric()->set_name("train_loss");
   spec.mutable_metric()->set_maximize(false);
 

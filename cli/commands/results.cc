@@ -20,8 +20,8 @@ std::string NumberCell(std::optional<double> value) {
 void PrintHistory(Client& client, const Options& options) {
   const v1::GetTrialResponse found = client.GetTrial(options.sweep, options.trial);
   std::vector<std::string> metrics{"train_loss"};
-  for (const std::string& measure : MeasuresOf(TaskOf(found.sweep())))
-    metrics.push_back("val_" + measure);
+  for (const Measure& measure : MeasuresOf(TaskOf(found.sweep())))
+    metrics.push_back(measure.On(Part::kValidation));
   if (found.spec().has_program()) metrics = AllMetrics(found.sweep());
   std::cout << "run,epoch,seconds";
   for (const std::string& name : metrics) std::cout << ',' << TextCell(name);

@@ -34,13 +34,13 @@ class Exporter {
       : model_(model), architecture_(model.recipe.model), layout_(architecture_) {}
 
   std::string Export() && {
-    if (architecture_.task == Task::kForecast) {
+    if (architecture_.head.kind == HeadKind::kForecast) {
       Forecast();
     } else {
-      const std::string logits =
-          Head(architecture_.task == Task::kImage ? Convolve() : Recur(Sequences()));
-      Shape shape{architecture_.outputs};
-      if (ScoresEveryStep(architecture_.task)) shape.insert(shape.begin(), OnnxGraph::kSteps);
+      const std::string logits = Head(
+          architecture_.body.kind == BodyKind::kConvolutional ? Convolve() : Recur(Sequences()));
+      Shape shape{architecture_.head.outputs};
+      if (architecture_.scores_every_step()) shape.insert(shape.begin(), OnnxGraph::kSteps);
       graph_.Output("probabilities", shape, graph_.Apply("Softmax", {logits}));
     }
     return std::move(graph_).Finish({{"trawl", Dump(About(model_))}});
@@ -48,29 +48,31 @@ class Exporter {
 
  private:
   void Forecast() {
-    const std::string rows = graph_.Input("rows", {model_.recipe.window, architecture_.inputs});
+    const std::string rows =
+        graph_.Input("rows", {model_.recipe.window, architecture_.input.width});
     const std::string shift = Shift(rows);
     std::string x = Head(Recur(Scaled(rows, shift)));
     x = graph_.Apply(
         "Mul", {x, graph_.Floats("target_scale", {1}, std::array{EachColumn(&Scale::divisor)[0]})});
     const std::string level = graph_.Apply("Gather", {shift, graph_.Integers({0})}, {{"axis", 2}});
     x = graph_.Apply("Add", {x, graph_.Apply("Flatten", {level})});
-    graph_.Output("forecast", {architecture_.outputs}, x);
+    graph_.Output("forecast", {architecture_.head.outputs}, x);
   }
 
   // [batch][steps][inputs]
   std::string Sequences() {
     if (!layout_.embedding)
-      return Scaled(graph_.Input("rows", {OnnxGraph::kSteps, architecture_.inputs}), Means());
+      return Scaled(graph_.Input("rows", {OnnxGraph::kSteps, architecture_.input.width}), Means());
     return graph_.Apply(
         "Gather", {Stored(*layout_.embedding), graph_.IntegerInput("tokens", {OnnxGraph::kSteps})});
   }
 
   // This and the next give what the head reads, with the batch first.
   std::string Convolve() {
-    const Index side = architecture_.side;
-    const Index kernel = architecture_.kernel;
-    std::string x = Scaled(graph_.Input("pixels", {side, side, architecture_.inputs}), Means());
+    const Index side = architecture_.input.side;
+    const Index kernel = architecture_.body.kernel;
+    std::string x =
+        Scaled(graph_.Input("pixels", {side, side, architecture_.input.width}), Means());
     x = graph_.Apply("Transpose", {x}, {{"perm", Shape{0, 3, 1, 2}}});
     for (const AffineTensors& convolution : layout_.convolutions) {
       const TensorSpec& filters = layout_.tensors[convolution.kernel];
@@ -93,7 +95,7 @@ class Exporter {
     x = graph_.Apply("Transpose", {x}, swap_axes);
     for (std::size_t layer = 0; layer < layout_.cells.size(); ++layer) x = Recurrent(layer, x);
     if (architecture_.reads_last_step()) return x;
-    if (ScoresEveryStep(architecture_.task)) return graph_.Apply("Transpose", {x}, swap_axes);
+    if (architecture_.scores_every_step()) return graph_.Apply("Transpose", {x}, swap_axes);
     return graph_.Apply("ReduceMean", {x}, {{"axes", Shape{0}}, {"keepdims", 0}});
   }
 
@@ -107,13 +109,13 @@ class Exporter {
   }
 
   std::string Means() {
-    return graph_.Floats("mean", {architecture_.inputs}, EachColumn(&Scale::mean));
+    return graph_.Floats("mean", {architecture_.input.width}, EachColumn(&Scale::mean));
   }
 
   std::string Scaled(const std::string& x, const std::string& shift) {
     return graph_.Apply(
         "Div", {graph_.Apply("Sub", {x, shift}),
-                graph_.Floats("scale", {architecture_.inputs}, EachColumn(&Scale::divisor))});
+                graph_.Floats("scale", {architecture_.input.width}, EachColumn(&Scale::divisor))});
   }
 
   std::vector<float> EachColumn(auto member) const {
@@ -127,11 +129,11 @@ class Exporter {
   std::string Shift(const std::string& rows) {
     std::vector<float> means = EachColumn(&Scale::mean);
     std::vector<float> anchored(means.size());
-    if (architecture_.anchor == Anchor::kLast) {
+    if (architecture_.input.anchor == Anchor::kLast) {
       anchored[0] = 1;
       means[0] = 0;
     }
-    const Shape shape{architecture_.inputs};
+    const Shape shape{architecture_.input.width};
     const std::string last = graph_.Apply("Gather", {rows, graph_.Integers({-1})}, {{"axis", 1}});
     const std::string anchors =
         graph_.Apply("Mul", {last, graph_.Floats("anchored", shape, anchored)});
@@ -147,8 +149,8 @@ class Exporter {
   // From [steps][batch][inputs] to [steps][batch][directions·units]; or for a head that reads only
   // the last step, without them.
   std::string Recurrent(std::size_t l, const std::string& x) {
-    const Layer& layer = architecture_.layers[l];
-    const Cell cell = architecture_.cell;
+    const Layer& layer = architecture_.body.layers[l];
+    const Cell cell = architecture_.body.cell;
     const Operator op = OperatorOf(cell, layer.activation);
     const Index gates = GateCount(cell) * layer.units;
 

@@ -29,7 +29,7 @@ nlohmann::json About(const TrainedModel& model) {
     about.update({{"columns", model.dataset.columns},
                   {"window", model.recipe.window},
                   {"horizon", model.dataset.horizon},
-                  {"anchored", model.recipe.model.anchor == Anchor::kLast}});
+                  {"anchored", model.recipe.model.input.anchor == Anchor::kLast}});
   } else {
     about.update({{"columns", model.corpus.columns}, {"classes", model.corpus.classes}});
     const Reading reading = ReadingOf(model.corpus);

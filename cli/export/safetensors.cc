@@ -42,9 +42,10 @@ Json Module(const char* name, const Json& arguments) { return Json::array({name,
 Json RecurrentModule(const Architecture& model, const Layer& layer, Index inputs) {
   Json arguments{{"input_size", inputs},
                  {"hidden_size", layer.units},
-                 {"bidirectional", model.bidirectional},
+                 {"bidirectional", model.body.bidirectional},
                  {"batch_first", true}};
-  if (model.cell != Cell::kRnn) return Module(model.cell == Cell::kGru ? "GRU" : "LSTM", arguments);
+  if (model.body.cell != Cell::kRnn)
+    return Module(model.body.cell == Cell::kGru ? "GRU" : "LSTM", arguments);
   arguments["nonlinearity"] = layer.activation == Activation::kRelu ? "relu" : "tanh";
   return Module("RNN", arguments);
 }
@@ -70,7 +71,8 @@ class Exporter {
     const TensorSpec& tensor = layout_.tensors[id];
     std::vector<Index> shape{tensor.columns.size()};
     if (tensor.role == TensorSpec::Role::kFilters) {
-      shape.insert(shape.end(), {tensor.rows.blocks, architecture_.kernel, architecture_.kernel});
+      shape.insert(shape.end(),
+                   {tensor.rows.blocks, architecture_.body.kernel, architecture_.body.kernel});
     } else if (tensor.is_kernel()) {
       shape.push_back(tensor.rows.size());
     }
@@ -96,7 +98,7 @@ class Exporter {
     AddAffine("layers", convolution,
               Module("Conv2d", {{"in_channels", filters.rows.blocks},
                                 {"out_channels", filters.columns.size()},
-                                {"kernel_size", architecture_.kernel},
+                                {"kernel_size", architecture_.body.kernel},
                                 {"padding", "same"}}));
     about_["layers"].push_back(Module("ReLU", Json::object()));
     about_["layers"].push_back(Module("MaxPool2d", {{"kernel_size", 2}}));
@@ -121,7 +123,7 @@ class Exporter {
       }
     }
     about_["layers"].push_back(
-        RecurrentModule(architecture_, architecture_.layers[l], kernel.rows.size()));
+        RecurrentModule(architecture_, architecture_.body.layers[l], kernel.rows.size()));
   }
 
   void AddHead() {
@@ -144,11 +146,13 @@ class Exporter {
 }  // namespace
 
 void RequireTorchModule(const Architecture& model) {
-  const bool relu = std::ranges::count(model.layers, Activation::kRelu, &Layer::activation) > 0;
-  if (model.cell == Cell::kPeepholeLstm || (relu && model.cell != Cell::kRnn)) {
-    throw BadInput("torch.nn has no ",
-                   model.cell == Cell::kPeepholeLstm ? "peephole LSTM" : "LSTM or GRU with relu",
-                   "; export this model with --format onnx");
+  const bool relu =
+      std::ranges::count(model.body.layers, Activation::kRelu, &Layer::activation) > 0;
+  if (model.body.cell == Cell::kPeepholeLstm || (relu && model.body.cell != Cell::kRnn)) {
+    throw BadInput(
+        "torch.nn has no ",
+        model.body.cell == Cell::kPeepholeLstm ? "peephole LSTM" : "LSTM or GRU with relu",
+        "; export this model with --format onnx");
   }
 }
 

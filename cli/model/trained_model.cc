@@ -17,10 +17,11 @@ TrainedModel::TrainedModel(const v1::GetTrialResponse& found, std::string_view d
     shape = data.shape();
     scales = FitScales(data);
   };
+  const Fold fold = FromProto(found.spec().fold());
   if (IsCorpus(dataset_bytes)) {
-    adopt(corpus = DecodeCorpus(dataset_bytes));
+    adopt(corpus = InFold(DecodeCorpus(dataset_bytes), fold));
   } else {
-    adopt(dataset = DecodeDataset(dataset_bytes));
+    adopt(dataset = InFold(DecodeDataset(dataset_bytes), fold));
   }
   recipe = MakeRecipe(PointOf(trial), shape, found.spec().seed());
   weights = DecodeWeights(WeightsLayout(recipe.model), weights_bytes);

@@ -36,15 +36,15 @@ std::string Verdict(const v1::Sweep& sweep, const v1::Trial& trial) {
     return metric.empty() ? "The spec names no metric, so no trial ranks above another."
                           : Concat(subject, " has ", metric, " ", FormatScore(trial, metric), ".");
   }
-  const std::string measure = MeasuresOf(TaskOf(sweep))[1];
+  const Measure measure = MeasuresOf(TaskOf(sweep))[1];
   for (const Part part : {Part::kTest, Part::kValidation}) {
-    const std::string metric = (part == Part::kTest ? "test_" : "val_") + measure;
+    const std::string metric = measure.On(part);
     const std::optional<double> score = FindMetric(trial.metrics(), metric);
     const std::optional<double> baseline = FindMetric(sweep.baseline(), metric);
     if (!score || !baseline) continue;
     return Concat(subject, Beats(metric, *score, *baseline) ? " beats" : " does not beat",
                   " the baseline of ", DescribeBaseline(sweep), " on the ", Name(part),
-                  " part: ", Compare(measure == "rmse" ? "RMSE" : measure, *score, *baseline), ".");
+                  " part: ", Compare(std::string(measure.label), *score, *baseline), ".");
   }
   return subject + " was trained on every row, so none is left to compare it with the baseline on.";
 }

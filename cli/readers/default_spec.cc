@@ -43,8 +43,8 @@ double WindowCost(const Grid& grid, Recipe recipe) {
   double cost = 0;
   for (const Cell cell : grid.cells) {
     for (const Index neurons : grid.neurons) {
-      recipe.model.cell = cell;
-      recipe.model.layers = {{.units = neurons}};
+      recipe.model.body.cell = cell;
+      recipe.model.body.layers = {{.units = neurons}};
       cost += TrainingCost(recipe) * static_cast<double>(grid.rates.size());
     }
   }
@@ -66,7 +66,7 @@ std::vector<Index> EpochCounts(Index most) {
 
 std::string DefaultSpecText(const DataRequest& request, const DatasetShape& shape, Index cores) {
   const Index rows = (shape.split.train / shape.sequences.train) - shape.horizon;
-  Recipe recipe{.model = {.inputs = shape.columns, .outputs = shape.horizon},
+  Recipe recipe{.model = {.input = {.width = shape.columns}, .head = {.outputs = shape.horizon}},
                 .window = std::min(std::clamp<Index>(3 * shape.horizon, 32, 192),
                                    std::max<Index>(rows / 4, 1)),
                 .batch_size = shape.split.train - shape.horizon > 100'000 ? 128 : 32};

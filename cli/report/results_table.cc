@@ -135,7 +135,7 @@ class TableWriter : public ResultsWriter {
          << Printable(Compare(judged_by_, *score, *baseline)) << ".\n";
 
     const Task task = TaskOf(sweep_);
-    const std::string metric = "test_" + MeasuresOf(task)[task == Task::kForecast ? 0 : 1];
+    const std::string metric = MeasuresOf(task)[task == Task::kForecast ? 0 : 1].On(Part::kTest);
     const std::optional<double> test = FindMetric(sweep_.best().metrics(), metric);
     const std::optional<double> test_baseline = FindMetric(sweep_.baseline(), metric);
     if (!test || !test_baseline) return;

@@ -159,8 +159,8 @@ std::vector<std::string> AllMetrics(const v1::Sweep& sweep) {
   std::vector<std::string> names;
   if (sweep.engine() != v1::ENGINE_PROGRAM) {
     names = {"train_loss"};
-    for (const char* part : {"val_", "test_"}) {
-      for (const std::string& measure : MeasuresOf(TaskOf(sweep))) names.push_back(part + measure);
+    for (const Part part : {Part::kValidation, Part::kTest}) {
+      for (const Measure& measure : MeasuresOf(TaskOf(sweep))) names.push_back(measure.On(part));
     }
   } else if (!ranked.empty()) {
     names = {ranked};
@@ -182,9 +182,13 @@ std::vector<std::string> ShownMetrics(const v1::Sweep& sweep) {
   }
   std::vector<std::string> names{sweep.metric().name()};
   const bool tested = sweep.best().metrics().contains("test_loss");
-  const std::string measure = MeasuresOf(TaskOf(sweep))[1];
-  std::vector<std::string> wanted{"val_loss",       "train_loss",      "test_loss",
-                                  "val_" + measure, "test_" + measure, "best_epoch"};
+  const Measure measure = MeasuresOf(TaskOf(sweep))[1];
+  std::vector<std::string> wanted{"val_loss",
+                                  "train_loss",
+                                  "test_loss",
+                                  measure.On(Part::kValidation),
+                                  measure.On(Part::kTest),
+                                  "best_epoch"};
   if (tested) std::erase(wanted, TaskOf(sweep) == Task::kForecast ? "val_rmse" : "test_loss");
   for (const std::string& name : wanted) {
     if (std::ranges::count(names, name) == 0 && sweep.best().metrics().contains(name)) {

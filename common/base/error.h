@@ -47,4 +47,7 @@ Error Failure(const Parts&... parts) {
   return {Error::Kind::kFailure, Concat(parts...)};
 }
 
+// Follows a switch that returns in every case of an enum.
+[[noreturn]] inline void Unreachable() { throw Failure("an enum has a value with no name"); }
+
 }  // namespace trawl

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 
 namespace trawl {
@@ -18,5 +19,20 @@ constexpr std::string_view Name(Task task) { return kTaskNames[static_cast<std::
 constexpr bool ScoresEveryStep(Task task) {
   return task == Task::kLabel || task == Task::kLanguage;
 }
+
+class TaskSet {
+ public:
+  constexpr TaskSet() = default;  // Every task.
+  constexpr TaskSet(std::initializer_list<Task> tasks) : bits_(0) {
+    for (const Task task : tasks) bits_ |= Bit(task);
+  }
+
+  constexpr bool contains(Task task) const { return (bits_ & Bit(task)) != 0; }
+
+ private:
+  static constexpr unsigned Bit(Task task) { return 1U << static_cast<unsigned>(task); }
+
+  unsigned bits_ = ~0U;
+};
 
 }  // namespace trawl

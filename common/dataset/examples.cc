@@ -108,33 +108,27 @@ Window Examples::WindowOf(Index item, Index /*window*/) const {
 
 double Examples::TrainingTargets(Index /*window*/) const { return Sum(ClassSizes(Part::kTrain)); }
 
-void Examples::Score(const Window& window, std::span<const float> outputs, ScoreSums& sums) const {
+void Examples::Score(const Window& window, std::span<const float> outputs, ErrorSums& sums) const {
   for (Index t = 0; t < (ScoresEveryStep(shape_.task) ? window.steps : 1); ++t) {
     const std::int32_t label = labels_[window.label + t];
     if (label == kNoLabel) continue;
     const Guess guess = Guess::At(outputs, t);
     sums.loss += guess.loss;
-    sums.other += guess.choice == static_cast<float>(label) ? 1 : 0;
+    sums.correct += guess.choice == static_cast<float>(label) ? 1 : 0;
     sums.count += 1;
   }
 }
 
-ScoreSums Examples::ScoreBaseline(Part part) const {
+ErrorSums Examples::ScoreBaseline(Part part) const {
   std::vector<Index> seen = ClassSizes(Part::kTrain);
   for (Index& count : seen) count = std::max<Index>(count, 1);  // So that no class is impossible.
   const double all_seen = Sum(seen);
   const std::vector<double> counts(ClassSizes(part).begin(), ClassSizes(part).end());
-  ScoreSums sums{.other = counts[std::ranges::max_element(seen) - seen.begin()],
-                 .count = Sum(ClassSizes(part))};
+  ErrorSums sums{.count = Sum(ClassSizes(part)),
+                 .correct = counts[std::ranges::max_element(seen) - seen.begin()]};
   for (Index c = 0; c < shape_.classes; ++c)
     sums.loss += counts[c] * Log(all_seen / static_cast<double>(seen[c]));
   return sums;
-}
-
-Metrics Examples::Summarise(const ScoreSums& sums) const {
-  const double loss = sums.loss / sums.count;
-  if (shape_.task == Task::kLanguage) return {{"loss", loss}, {"perplexity", Exp(loss)}};
-  return {{"loss", loss}, {"accuracy", sums.other / sums.count}};
 }
 
 }  // namespace trawl

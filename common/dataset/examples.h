@@ -43,9 +43,8 @@ class Examples final : public TrainingData {
   void List(Part part, Index window, std::vector<Index>& items) const override;
   Window WindowOf(Index item, Index window) const override;
   double TrainingTargets(Index window) const override;
-  void Score(const Window& window, std::span<const float> outputs, ScoreSums& sums) const override;
-  ScoreSums ScoreBaseline(Part part) const override;
-  Metrics Summarise(const ScoreSums& sums) const override;
+  void Score(const Window& window, std::span<const float> outputs, ErrorSums& sums) const override;
+  ErrorSums ScoreBaseline(Part part) const override;
 
  private:
   void Adopt(Corpus corpus);

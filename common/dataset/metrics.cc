@@ -2,18 +2,9 @@
 
 namespace trawl {
 
-std::vector<std::string> MeasuresOf(Task task) {
-  if (task == Task::kForecast) return {"loss", "rmse", "mae"};
-  return {"loss", task == Task::kLanguage ? "perplexity" : "accuracy"};
-}
-
-Metrics PartMetrics(const TrainingData& data, Part part, const ScoreSums& sums) {
-  Metrics metrics;
-  if (sums.count == 0) return metrics;
-  for (const auto& [name, value] : data.Summarise(sums)) {
-    metrics[(part == Part::kTest ? "test_" : "val_") + name] = value;
-  }
-  return metrics;
+Metrics PartMetrics(const TrainingData& data, Part part, const ErrorSums& sums) {
+  const ErrorUnits units = data.units();
+  return Summarise(data.shape().task, part, {.sums = {&sums, 1}, .units = {&units, 1}});
 }
 
 Metrics BaselineMetrics(const TrainingData& data) {

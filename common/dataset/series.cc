@@ -98,18 +98,18 @@ void Series::List(Part part, Index window, std::vector<Index>& items) const {
   }
 }
 
-void Series::Score(const Window& window, std::span<const float> outputs, ScoreSums& sums) const {
+void Series::Score(const Window& window, std::span<const float> outputs, ErrorSums& sums) const {
   for (Index step = 0; step < shape_.horizon; ++step) {
     if (!known(window.origin + step)) continue;
     const double error = static_cast<double>(outputs[step]) - target(window.origin + step);
     sums.loss += error * error;
-    sums.other += std::abs(error);
+    sums.absolute += std::abs(error);
     sums.count += 1;
   }
 }
 
-ScoreSums Series::ScoreBaseline(Part part) const {
-  ScoreSums sums;
+ErrorSums Series::ScoreBaseline(Part part) const {
+  ErrorSums sums;
   std::vector<Index> origins;
   List(part, 1, origins);
   std::vector<float> forecast(shape_.horizon);
@@ -118,13 +118,6 @@ ScoreSums Series::ScoreBaseline(Part part) const {
     Score({.origin = origin}, forecast, sums);
   }
   return sums;
-}
-
-Metrics Series::Summarise(const ScoreSums& sums) const {
-  const double deviation = scales_[0].deviation;
-  return {{"loss", sums.loss / sums.count},
-          {"rmse", std::sqrt(sums.loss / sums.count) * deviation},
-          {"mae", sums.other / sums.count * deviation}};
 }
 
 }  // namespace trawl

@@ -32,9 +32,9 @@ class Series final : public TrainingData {
     return {.origin = item, .steps = window};
   }
   double TrainingTargets(Index window) const override { return KnownWindows(Part::kTrain, window); }
-  void Score(const Window& window, std::span<const float> outputs, ScoreSums& sums) const override;
-  ScoreSums ScoreBaseline(Part part) const override;
-  Metrics Summarise(const ScoreSums& sums) const override;
+  void Score(const Window& window, std::span<const float> outputs, ErrorSums& sums) const override;
+  ErrorSums ScoreBaseline(Part part) const override;
+  ErrorUnits units() const override { return {.model = scales_[0].deviation}; }
 
  private:
   std::vector<Group> groups_;

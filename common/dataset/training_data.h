@@ -1,16 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+
 #include <span>
 #include <string>
 #include <vector>
 
-#include "common/dataset/shape.h"
+#include "common/dataset/measures.h"
 
 namespace trawl {
-
-using Metrics = std::map<std::string, double>;
 
 // What a model reads in one go: the `steps` rows that end just before `origin`. A forecast's
 // targets are the first column of the rows from `origin` on.
@@ -27,13 +25,6 @@ struct Scale {
   double deviation = 1;  // 0 for a constant column.
 
   double divisor() const { return deviation == 0 ? 1 : deviation; }
-};
-
-// Over some targets.
-struct ScoreSums {
-  double loss = 0;
-  double other = 0;  // Absolute errors, or right guesses.
-  double count = 0;
 };
 
 // A data set as engines read it, and what its task makes of their outputs. Immutable, so runs share
@@ -68,11 +59,10 @@ class TrainingData {
 
   // Takes what Engine::Predict gives for one window.
   virtual void Score(const Window& window, std::span<const float> outputs,
-                     ScoreSums& sums) const = 0;
+                     ErrorSums& sums) const = 0;
   // The same for a whole part, from a guess that needs no training.
-  virtual ScoreSums ScoreBaseline(Part part) const = 0;
-  // The names lack their part's prefix. `sums` must count something.
-  virtual Metrics Summarise(const ScoreSums& sums) const = 0;
+  virtual ErrorSums ScoreBaseline(Part part) const = 0;
+  virtual ErrorUnits units() const { return {}; }
 
  protected:
   DatasetShape shape_;

@@ -1,1 +1,3 @@
-trawl_library(trawl_model SOURCES checkpoint.cc cost.cc layout.cc partition.cc weights.cc PUBLIC trawl_base)
+trawl_library(trawl_model
+  SOURCES architecture.cc checkpoint.cc cost.cc layout.cc partition.cc weights.cc
+  PUBLIC trawl_base)

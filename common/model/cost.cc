@@ -17,7 +17,7 @@ double Padded(Index units) { return static_cast<double>(RoundUp(units, kLanes));
 // The units of every layer and direction.
 double PaddedUnits(const Architecture& model) {
   double units = 0;
-  for (const Layer& layer : model.layers) units += Padded(layer.units);
+  for (const Layer& layer : model.body.layers) units += Padded(layer.units);
   return units * static_cast<double>(model.directions());
 }
 
@@ -34,22 +34,22 @@ double PaddedWeights(const Architecture& model) {
 template <typename Width>
 double StepProducts(const Architecture& model, Width width) {
   const auto directions = static_cast<double>(model.directions());
-  auto inputs = static_cast<double>(model.inputs);
+  auto inputs = static_cast<double>(model.input.width);
   double products = 0;
-  for (const Layer& layer : model.layers) {
+  for (const Layer& layer : model.body.layers) {
     const auto units = static_cast<double>(layer.units);
     products += (inputs + units) * width(layer.units);
     inputs = directions * units;
   }
-  return products * directions * static_cast<double>(GateCount(model.cell));
+  return products * directions * static_cast<double>(GateCount(model.body.cell));
 }
 
 // Multiply-adds of the head for one target, in training.
 double HeadProducts(const Recipe& recipe) {
   const Architecture& model = recipe.model;
-  const auto features = static_cast<double>(model.layers.back().units * model.directions());
-  const auto dense = static_cast<double>(model.dense);
-  const Index outputs = recipe.softmax_samples > 0 ? recipe.softmax_samples : model.outputs;
+  const auto features = static_cast<double>(model.body.layers.back().units * model.directions());
+  const auto dense = static_cast<double>(model.head.dense);
+  const Index outputs = recipe.softmax_samples > 0 ? recipe.softmax_samples : model.head.outputs;
   return (features * dense) + ((dense > 0 ? dense : features) * static_cast<double>(outputs));
 }
 
@@ -57,7 +57,7 @@ double HeadProducts(const Recipe& recipe) {
 struct ImageSizes {
   explicit ImageSizes(const Architecture& model) {
     const WeightsLayout layout(model);
-    for (Index l = 0; l < std::ssize(model.layers); ++l) {
+    for (Index l = 0; l < std::ssize(model.body.layers); ++l) {
       const auto area = static_cast<double>(model.SideAt(l) * model.SideAt(l));
       const TensorSpec& kernel = layout.tensors[layout.convolutions[l].kernel];
       products += area * static_cast<double>(kernel.size());
@@ -77,7 +77,7 @@ double Steps(const Recipe& recipe) { return recipe.fill * static_cast<double>(re
 
 // What LibTorch's head holds for one window, in floats: logits, their logarithms and gradients.
 double HeadFloats(const Recipe& recipe) {
-  return 6 * (Padded(recipe.model.dense) + Padded(recipe.model.outputs)) *
+  return 6 * (Padded(recipe.model.head.dense) + Padded(recipe.model.head.outputs)) *
          static_cast<double>(recipe.targets_per_window());
 }
 
@@ -91,13 +91,13 @@ double SavedFloats(Cell cell) {
 double SeatBytes(const Recipe& recipe, const Partition& partition) {
   const Architecture& model = recipe.model;
   // A unit's output, that after dropout and its gradient, then what the cell saves.
-  const double per_unit = 3 + SavedFloats(model.cell);
-  const double per_step = (per_unit * PaddedUnits(model)) + (2 * Padded(model.inputs)) +
-                          (4 * kLanes * static_cast<double>(model.layers.size()));
+  const double per_unit = 3 + SavedFloats(model.body.cell);
+  const double per_step = (per_unit * PaddedUnits(model)) + (2 * Padded(model.input.width)) +
+                          (4 * kLanes * static_cast<double>(model.body.layers.size()));
   const double scratch = 12 * PaddedUnits(model) * static_cast<double>(partition.chunk_steps + 2);
-  const double widest = Padded(model.dense) + (2 * Padded(model.layers.back().units));
+  const double widest = Padded(model.head.dense) + (2 * Padded(model.body.layers.back().units));
   const double head =
-      (3 * static_cast<double>(partition.head_rows) * (widest + Padded(model.outputs))) +
+      (3 * static_cast<double>(partition.head_rows) * (widest + Padded(model.head.outputs))) +
       (3 * widest * Padded(recipe.softmax_samples));
   return kFloatBytes * (head + (static_cast<double>(partition.bundle_rows) *
                                 ((per_step * static_cast<double>(recipe.window)) + scratch)));
@@ -105,7 +105,7 @@ double SeatBytes(const Recipe& recipe, const Partition& partition) {
 
 // The trainer's batch and forecasts, and room for small things.
 double TrainerBytes(const Recipe& recipe) {
-  const Index outputs = recipe.model.outputs + (3 * recipe.targets_per_window());
+  const Index outputs = recipe.model.head.outputs + (3 * recipe.targets_per_window());
   return 1e6 + (static_cast<double>(recipe.batch_size) *
                 (64 + (kFloatBytes * static_cast<double>(outputs))));
 }
@@ -114,9 +114,9 @@ double TrainerBytes(const Recipe& recipe) {
 
 double TrainingFlop(const Recipe& recipe) {
   const Architecture& model = recipe.model;
-  if (model.task == Task::kImage) return 6 * ImageSizes(model).products;
+  if (model.body.kind == BodyKind::kConvolutional) return 6 * ImageSizes(model).products;
   const auto exact = [](Index units) { return static_cast<double>(units); };
-  const double head = ScoresEveryStep(model.task) ? HeadProducts(recipe) : 0;
+  const double head = model.scores_every_step() ? HeadProducts(recipe) : 0;
   return 6 * Steps(recipe) * (StepProducts(model, exact) + head);
 }
 
@@ -126,31 +126,33 @@ double TrainingCost(const Recipe& recipe) {
   constexpr double kUpdateCost = 200;
   const Architecture& model = recipe.model;
   const double update = kUpdateCost / static_cast<double>(recipe.batch_size);
-  if (model.task == Task::kImage) {
+  if (model.body.kind == BodyKind::kConvolutional) {
     const ImageSizes image(model);
     return (6 * image.products) + (kGateCost * image.activations) +
            (update * static_cast<double>(WeightsLayout(model).size));
   }
   const double products = StepProducts(model, Padded);
-  const double gates = static_cast<double>(GateCount(model.cell)) * PaddedUnits(model);
-  const double head = Padded(model.dense + model.layers.back().units) * Padded(model.outputs);
-  const double heads = ScoresEveryStep(model.task) ? Steps(recipe) * HeadProducts(recipe) : head;
-  const double embedding =
-      model.task == Task::kLanguage ? static_cast<double>(model.inputs * model.outputs) : 0;
+  const double gates = static_cast<double>(GateCount(model.body.cell)) * PaddedUnits(model);
+  const double head =
+      Padded(model.head.dense + model.body.layers.back().units) * Padded(model.head.outputs);
+  const double heads = model.scores_every_step() ? Steps(recipe) * HeadProducts(recipe) : head;
+  const double embedding = model.input.kind == InputKind::kTokens
+                               ? static_cast<double>(model.input.width * model.head.outputs)
+                               : 0;
   return (Steps(recipe) * ((6 * products) + (kGateCost * gates))) + (6 * heads) +
          (update * (products + head + embedding));
 }
 
 Index SequentialSteps(const Recipe& recipe) {
-  return recipe.window * std::ssize(recipe.model.layers) * recipe.model.directions();
+  return recipe.window * std::ssize(recipe.model.body.layers) * recipe.model.directions();
 }
 
 std::string_view CudnnObstacle(const Recipe& recipe) {
   constexpr Index kMostSteps = 65'535;
   const Architecture& model = recipe.model;
   const auto is_relu = [](const Layer& layer) { return layer.activation == Activation::kRelu; };
-  if (model.cell == Cell::kPeepholeLstm) return "cuDNN has no peepholes";
-  if (model.cell != Cell::kRnn && std::ranges::any_of(model.layers, is_relu)) {
+  if (model.body.cell == Cell::kPeepholeLstm) return "cuDNN has no peepholes";
+  if (model.body.cell != Cell::kRnn && std::ranges::any_of(model.body.layers, is_relu)) {
     return "cuDNN has no relu in gated cells";
   }
   if (recipe.window > kMostSteps) return "cuDNN takes at most 65,535 steps";
@@ -184,13 +186,15 @@ double LibtorchMemoryBytes(const Recipe& recipe) {
   const double lasting =
       TrainerBytes(recipe) + TransitMemoryBytes(recipe) +
       (kFloatBytes * ((11 * PaddedWeights(model)) + (batch * HeadFloats(recipe))));
-  if (model.task == Task::kImage)
+  if (model.body.kind == BodyKind::kConvolutional)
     return lasting + (kFloatBytes * 6 * batch * ImageSizes(model).activations);
   // Autograd keeps several tensors for each gate, and a few kilobytes of graph for each step.
   const double per_window =
-      kFloatBytes * ((8 * static_cast<double>(GateCount(model.cell) + 1) * PaddedUnits(model)) +
-                     (4 * Padded(model.inputs)));
-  const double graph = 24e3 * static_cast<double>(std::ssize(model.layers) * model.directions());
+      kFloatBytes *
+      ((8 * static_cast<double>(GateCount(model.body.cell) + 1) * PaddedUnits(model)) +
+       (4 * Padded(model.input.width)));
+  const double graph =
+      24e3 * static_cast<double>(std::ssize(model.body.layers) * model.directions());
   return lasting + (static_cast<double>(recipe.window) * (graph + (per_window * batch)));
 }
 
@@ -201,10 +205,11 @@ double GpuMemoryBytes(const Recipe& recipe) {
   constexpr double kPools = 2;
   const Architecture& model = recipe.model;
   // For each unit: cuDNN's reserve and workspace, then outputs, masks and their gradients.
-  const double per_unit = (4 * static_cast<double>(GateCount(model.cell) + 1)) + 8;
-  const double per_step = (per_unit * PaddedUnits(model)) + (4 * static_cast<double>(model.inputs));
+  const double per_unit = (4 * static_cast<double>(GateCount(model.body.cell) + 1)) + 8;
+  const double per_step =
+      (per_unit * PaddedUnits(model)) + (4 * static_cast<double>(model.input.width));
   const double per_window =
-      HeadFloats(recipe) + (model.task == Task::kImage
+      HeadFloats(recipe) + (model.body.kind == BodyKind::kConvolutional
                                 ? 6 * ImageSizes(model).activations
                                 : per_step * static_cast<double>(recipe.window));
   const double weights = PaddedWeights(model);

@@ -25,13 +25,13 @@ AffineTensors AddAffine(WeightsLayout& layout, const std::string& name, Axis in,
           .bias = Add(layout, name + ".bias", bias_role, {}, out)};
 }
 
-// This and the next return what the head reads.
+// Each function that adds a body returns the axis that the head reads.
 Axis AddRecurrences(WeightsLayout& layout, const Architecture& model) {
-  const bool lstm = model.cell == Cell::kLstm || model.cell == Cell::kPeepholeLstm;
-  Axis in{.units = model.inputs};
-  for (const Layer& layer : model.layers) {
+  const bool lstm = model.body.cell == Cell::kLstm || model.body.cell == Cell::kPeepholeLstm;
+  Axis in{.units = model.input.width};
+  for (const Layer& layer : model.body.layers) {
     const Axis state{.units = layer.units};
-    const Axis gates{.blocks = GateCount(model.cell), .units = layer.units};
+    const Axis gates{.blocks = GateCount(model.body.cell), .units = layer.units};
     const Axis three{.blocks = 3, .units = layer.units};
     std::vector<CellTensors> directions;
     for (Index d = 0; d < model.directions(); ++d) {
@@ -41,9 +41,9 @@ Axis AddRecurrences(WeightsLayout& layout, const Architecture& model) {
           AddAffine(layout, name, in, gates, Role::kKernel, lstm ? Role::kLstmBias : Role::kBias);
       cell.recurrent =
           Add(layout, name + ".recurrent_kernel", Role::kRecurrentKernel, state, gates);
-      if (model.cell == Cell::kGru) {
+      if (model.body.cell == Cell::kGru) {
         cell.extra = Add(layout, name + ".recurrent_bias", Role::kBias, {}, three);
-      } else if (model.cell == Cell::kPeepholeLstm) {
+      } else if (model.body.cell == Cell::kPeepholeLstm) {
         cell.extra = Add(layout, name + ".peepholes", Role::kPeepholes, {}, three);
       }
     }
@@ -54,32 +54,39 @@ Axis AddRecurrences(WeightsLayout& layout, const Architecture& model) {
 }
 
 Axis AddConvolutions(WeightsLayout& layout, const Architecture& model) {
-  Index channels = model.inputs;
-  for (const Layer& layer : model.layers) {
-    const Axis patch{.blocks = channels, .units = model.kernel * model.kernel};
+  Index channels = model.input.width;
+  for (const Layer& layer : model.body.layers) {
+    const Axis patch{.blocks = channels, .units = model.body.kernel * model.body.kernel};
     layout.convolutions.push_back(AddAffine(layout,
                                             Concat("convolution", layout.convolutions.size()),
                                             patch, {.units = layer.units}, Role::kFilters));
     channels = layer.units;
   }
-  const Index side = model.SideAt(std::ssize(model.layers));
+  const Index side = model.SideAt(std::ssize(model.body.layers));
   return {.units = channels * side * side};
+}
+
+Axis AddBody(WeightsLayout& layout, const Architecture& model) {
+  switch (model.body.kind) {
+    case BodyKind::kRecurrent: return AddRecurrences(layout, model);
+    case BodyKind::kConvolutional: return AddConvolutions(layout, model);
+  }
+  Unreachable();
 }
 
 }  // namespace
 
 WeightsLayout::WeightsLayout(const Architecture& model) {
-  if (model.task == Task::kLanguage) {
-    embedding = Add(*this, "embedding", Role::kEmbedding, {.units = model.outputs},
-                    {.units = model.inputs});
+  if (model.input.kind == InputKind::kTokens) {
+    embedding = Add(*this, "embedding", Role::kEmbedding, {.units = model.head.outputs},
+                    {.units = model.input.width});
   }
-  Axis in =
-      model.task == Task::kImage ? AddConvolutions(*this, model) : AddRecurrences(*this, model);
-  if (model.dense > 0) {
-    head.push_back(AddAffine(*this, "dense", in, {.units = model.dense}));
-    in = {.units = model.dense};
+  Axis in = AddBody(*this, model);
+  if (model.head.dense > 0) {
+    head.push_back(AddAffine(*this, "dense", in, {.units = model.head.dense}));
+    in = {.units = model.head.dense};
   }
-  head.push_back(AddAffine(*this, "output", in, {.units = model.outputs}));
+  head.push_back(AddAffine(*this, "output", in, {.units = model.head.outputs}));
 }
 
 }  // namespace trawl

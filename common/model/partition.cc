@@ -15,11 +15,11 @@ constexpr Index kHeadRows = 96;
 // Fewer rows give more cores something to do. More rows hide the latency of a narrow layer's steps,
 // and repay the reading of a kernel too large for the cache.
 Index BundleRows(const Architecture& model) {
-  const Index units = std::ranges::max(model.layers, {}, &Layer::units).units;
-  const Index kernel_floats = GateCount(model.cell) * units * units;
+  const Index units = std::ranges::max(model.body.layers, {}, &Layer::units).units;
+  const Index kernel_floats = GateCount(model.body.cell) * units * units;
   if (kernel_floats > 1'000'000) return 32;
   // A vocabulary makes a gradient large, and so shards dear.
-  if (model.task == Task::kLanguage) return 16;
+  if (model.input.kind == InputKind::kTokens) return 16;
   return units <= 32 || kernel_floats > 160'000 ? 16 : 8;
 }
 

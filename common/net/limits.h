@@ -14,7 +14,7 @@ inline constexpr Index kMostInlineBytes = Index{256} << 10;
 inline constexpr Index kMostLogBytes = Index{64} << 10;
 
 // A coordinator refuses workers of any other protocol version.
-inline constexpr Index kProtocolVersion = 1;
+inline constexpr Index kProtocolVersion = 2;
 
 // Data sets and checkpoints are streamed in pieces of this size.
 inline constexpr Index kChunkBytes = Index{1} << 20;

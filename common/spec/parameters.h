@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <limits>
 #include <span>
 #include <string>
@@ -21,21 +20,6 @@ inline constexpr std::string_view kNoStepsPerEpoch =
     "the examples divided by 'batch_size'. Setting it to the number of examples, as is often done "
     "in Keras, makes each epoch batch_size times as long. Remove it, and raise 'epochs' to train "
     "more";
-
-class TaskSet {
- public:
-  constexpr TaskSet() = default;  // Every task.
-  constexpr TaskSet(std::initializer_list<Task> tasks) : bits_(0) {
-    for (const Task task : tasks) bits_ |= Bit(task);
-  }
-
-  constexpr bool contains(Task task) const { return (bits_ & Bit(task)) != 0; }
-
- private:
-  static constexpr unsigned Bit(Task task) { return 1U << static_cast<unsigned>(task); }
-
-  unsigned bits_ = ~0U;
-};
 
 // All that Trawl knows about one parameter. Every value boils down to a number: a flag is 0 or 1,
 // and a word is its position in `words`.

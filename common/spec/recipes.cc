@@ -46,8 +46,8 @@ Settings ReadPoint(const v1::Point& point, Task task) {
 void Apply(const ParameterRule& rule, const std::vector<double>& numbers, Recipe& recipe) {
   if (rule.set != nullptr) rule.set(recipe, numbers.front());
   if (rule.set_layer == nullptr) return;
-  for (std::size_t i = 0; i < recipe.model.layers.size(); ++i) {
-    rule.set_layer(recipe.model.layers[i], numbers[numbers.size() == 1 ? 0 : i]);
+  for (std::size_t i = 0; i < recipe.model.body.layers.size(); ++i) {
+    rule.set_layer(recipe.model.body.layers[i], numbers[numbers.size() == 1 ? 0 : i]);
   }
 }
 
@@ -59,16 +59,17 @@ std::uint64_t Fingerprint(Random random, std::string_view name,
 }
 
 void FitToImages(const DatasetShape& shape, Architecture& model) {
-  model.side = shape.longest;
-  if (model.SideAt(std::ssize(model.layers)) > 0) return;
-  throw SpecError("parameters.layers", Concat("each layer halves an image, and one of ", model.side,
-                                              " pixels cannot be halved ", model.layers.size(),
-                                              " times; lower 'layers', or raise data.size"));
+  model.input.side = shape.longest;
+  if (model.SideAt(std::ssize(model.body.layers)) > 0) return;
+  throw SpecError("parameters.layers",
+                  Concat("each layer halves an image, and one of ", model.input.side,
+                         " pixels cannot be halved ", model.body.layers.size(),
+                         " times; lower 'layers', or raise data.size"));
 }
 
 void FitToSequences(const DatasetShape& shape, Recipe& recipe) {
   const bool whole = shape.task == Task::kClassify || recipe.window == 0;
-  if (!whole && recipe.model.bidirectional) {
+  if (!whole && recipe.model.body.bidirectional) {
     throw SpecError("parameters.window",
                     "a bidirectional model reads whole sequences, since no state can be carried "
                     "from the future; set 'window' to 0, or leave it out");
@@ -101,11 +102,9 @@ constexpr std::array kProtoTasks{v1::TASK_FORECAST, v1::TASK_CLASSIFY, v1::TASK_
 Recipe MakeRecipe(const v1::Point& point, const DatasetShape& shape, std::int64_t sweep_seed) {
   Settings settings = ReadPoint(point, shape.task);
   const Random random(static_cast<std::uint64_t>(sweep_seed));
-  Recipe recipe{.model = {.inputs = shape.columns,
-                          .outputs = shape.task == Task::kForecast ? shape.horizon : shape.classes,
-                          .anchor = Anchor::kNone,
-                          .task = shape.task},
-                .seed = random.Bits(0)};
+  Recipe recipe{.model = ArchitectureFor(shape.task), .seed = random.Bits(0)};
+  recipe.model.input.width = shape.columns;
+  recipe.model.head.outputs = shape.task == Task::kForecast ? shape.horizon : shape.classes;
   for (const ParameterRule& rule : ParameterRules()) {
     if (!rule.tasks.contains(shape.task) || (rule.set == nullptr && rule.set_layer == nullptr))
       continue;

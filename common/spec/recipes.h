@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "common/dataset/dataset.h"
+#include "common/dataset/fold.h"
 #include "common/model/recipe.h"
 #include "trawl/v1/spec.pb.h"
 
@@ -20,6 +20,8 @@ Index PatienceOf(const v1::Point& point);
 v1::Task ToProto(Task task);
 // A forecast, for anything that is no other built-in task.
 Task FromProto(v1::Task task);
+
+inline Fold FromProto(const v1::Fold& fold) { return {.trains_on_all = fold.trains_on_all()}; }
 
 v1::DatasetShape ToProto(const DatasetShape& shape);
 // Throws BadInput for sizes out of range.

@@ -112,8 +112,8 @@ void CheckMetric(std::string_view name, Task task) {
                     Concat(Quoted(name), " cannot rank trials: a winner picked on the test part ",
                            "would have no honest score left; rank by 'val_loss'"));
   }
-  std::vector<std::string> ranking = MeasuresOf(task);
-  for (std::string& measure : ranking) measure.insert(0, "val_");
+  std::vector<std::string> ranking;
+  for (const Measure& measure : MeasuresOf(task)) ranking.push_back(measure.On(Part::kValidation));
   ranking.emplace_back("train_loss");
   const std::vector<std::string_view> known(ranking.begin(), ranking.end());
   if (std::ranges::count(known, name) == 0) {

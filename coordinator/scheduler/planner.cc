@@ -36,10 +36,10 @@ void Planner::GroupRuns(const v1::Spec& spec) {
   while (std::optional<v1::Point> point = sampler->Next()) {
     Recipe recipe = MakeRecipe(*point, shape_, spec.seed());
     const Demand demand = EstimateDemand(recipe, shape_, spec);
-    const auto [position, is_new] =
-        positions.try_emplace({demand.window_cost, demand.needs.cpu_bytes, demand.windows,
-                               recipe.model.cell, recipe.dropout > 0, demand.needs.gpu_obstacle},
-                              std::ssize(kinds_));
+    const auto [position, is_new] = positions.try_emplace(
+        {demand.window_cost, demand.needs.cpu_bytes, demand.windows, recipe.model.body.cell,
+         recipe.dropout > 0, demand.needs.gpu_obstacle},
+        std::ssize(kinds_));
     if (is_new) {
       const Index seats = engine_.engine == v1::ENGINE_NATIVE ? NativeSeats(recipe) : 1;
       kinds_.push_back({.example = std::move(*point),
@@ -64,7 +64,7 @@ double Planner::Distance(const Kind& a, const Kind& b) {
   };
   return gap(step_cost) + gap([](const Kind& kind) { return kind.recipe.batch_size; }) +
          (0.25 * gap([](const Kind& kind) { return kind.recipe.window; })) +
-         (a.recipe.model.cell == b.recipe.model.cell ? 0 : 1) +
+         (a.recipe.model.body.cell == b.recipe.model.body.cell ? 0 : 1) +
          ((a.recipe.dropout > 0) == (b.recipe.dropout > 0) ? 0 : 0.25);
 }
 

@@ -10,6 +10,7 @@
 #include "common/dataset/dataset.h"
 #include "common/dataset/metrics.h"
 #include "common/model/checkpoint.h"
+#include "common/spec/recipes.h"
 #include "trawl/v1/sweep.pb.h"
 
 // What the scheduler remembers across a restart.
@@ -53,6 +54,9 @@ struct SweepRecord {
   Tally tally;
   double active_seconds = 0;  // With a run under way, since it was submitted, retried or extended.
   std::string stop_reason;    // As in v1::Sweep.
+
+  // The data set's shape in the spec's fold.
+  DatasetShape shape() const { return InFold(dataset.shape, FromProto(spec.fold())); }
 };
 
 // What a request to submit was answered with.

@@ -20,7 +20,7 @@ constexpr Index kLongestRequestId = 200;
 void CheckData(const v1::Spec& spec, const DatasetRecord& dataset) {
   if (dataset.is_bundle() != IsProgram(spec))
     throw BadInput("a program needs a bundle of files, and a model a data set");
-  if (!IsProgram(spec)) ValidateSpecForData(spec, dataset.shape);
+  if (!IsProgram(spec)) ValidateSpecForData(spec, InFold(dataset.shape, FromProto(spec.fold())));
 }
 
 }  // namespace

@@ -208,6 +208,7 @@ std::optional<Sweep::Grant> Sweep::GrantRun(const Room& room, const v1::WorkerPr
   job.mutable_lease()->set_run(entry->run);
   job.mutable_lease()->set_number(run.record.lease_number);
   job.set_dataset_hash(record_.dataset.hash);
+  if (record_.spec.has_fold()) *job.mutable_fold() = record_.spec.fold();
   *job.mutable_point() = store_.ReadPoint(entry->run);
   job.set_seed(SeedOf(record_.spec, run.record.repeat));
   job.set_engine(run.record.engine);

@@ -112,8 +112,10 @@ v1::Sweep Sweep::Describe(const Pools& pools, Instant now) const {
   sweep.set_open_ended(IsOpenEnded(record_.spec));
   sweep.set_task(record_.spec.task());
   sweep.set_repeats(Repeats(record_.spec));
-  sweep.mutable_baseline()->insert(record_.dataset.baseline.begin(),
-                                   record_.dataset.baseline.end());
+  if (!record_.spec.fold().trains_on_all()) {
+    sweep.mutable_baseline()->insert(record_.dataset.baseline.begin(),
+                                     record_.dataset.baseline.end());
+  }
   for (const std::string& name : VaryingParameters(record_.spec)) {
     sweep.add_varying_parameters(name);
   }

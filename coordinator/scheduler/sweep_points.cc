@@ -28,7 +28,7 @@ bool DrawsAsItGoes(const v1::Spec& spec) {
 // Equal for points that train alike, though one spell out a default that the other leaves out.
 std::uint64_t Identity(const SweepRecord& sweep, const v1::Point& point) {
   if (!IsProgram(sweep.spec))
-    return Random(MakeRecipe(point, sweep.dataset.shape, 0).seed).Bits(PatienceOf(point));
+    return Random(MakeRecipe(point, sweep.shape(), 0).seed).Bits(PatienceOf(point));
   std::uint64_t sum = 0;
   for (const auto& [name, value] : point.values())
     sum += Random(0).Fork(name).Fork(value.SerializeAsString()).Bits(0);
@@ -45,7 +45,7 @@ std::string Spell(const v1::Point& point) {
 }
 
 // Those that decide what a trial's result means.
-std::array<std::pair<const char*, std::string>, 6> FixedKeys(const v1::Spec& spec) {
+std::array<std::pair<const char*, std::string>, 7> FixedKeys(const v1::Spec& spec) {
   v1::Program program = spec.program();
   program.clear_labels();
   program.clear_timeout_seconds();
@@ -55,6 +55,7 @@ std::array<std::pair<const char*, std::string>, 6> FixedKeys(const v1::Spec& spe
            {"metric", Concat(spec.metric().maximize(), spec.metric().name())},
            {"repeats", Concat(Repeats(spec))},
            {"keep", Concat(spec.keep())},
+           {"split", spec.fold().SerializeAsString()},
            {"command", program.SerializeAsString()}}};
 }
 
@@ -62,7 +63,7 @@ std::array<std::pair<const char*, std::string>, 6> FixedKeys(const v1::Spec& spe
 
 Demand Sweep::DemandOf(const v1::Point& point) const {
   if (IsProgram(record_.spec)) return least_;
-  const DatasetShape& shape = record_.dataset.shape;
+  const DatasetShape shape = record_.shape();
   return EstimateDemand(MakeRecipe(point, shape, record_.spec.seed()), shape, record_.spec);
 }
 

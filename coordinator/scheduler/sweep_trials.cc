@@ -71,7 +71,7 @@ void Sweep::KeepWeights(const Run& run, const OpenTrial& trial, const v1::EpochR
   if (!outline) return;
   const auto model_outline = [&] {
     const v1::Point point = store_.ReadPoint(run.record.id);
-    return WeightsOutline(WeightsLayout(MakeRecipe(point, record_.dataset.shape, 0).model));
+    return WeightsOutline(WeightsLayout(MakeRecipe(point, record_.shape(), 0).model));
   };
   if (*outline != (IsProgram(record_.spec) ? std::string(kBundleOutline) : model_outline())) return;
 

@@ -219,7 +219,7 @@ TEST_F(ServerTest, LargeWeightsTravelByThemselvesAndAreKeptOnlyIfOfTheRunsModel)
   const std::string dataset = Upload(Sawtooth(400));
   for (const Index neurons : {129, 128}) {
     Submit(Grid({128}, {1}), dataset);
-    const WeightsLayout layout({.layers = {{neurons}}});
+    const WeightsLayout layout({.body = {.layers = {{neurons}}}});
     v1::SyncRequest request;
     v1::RunReport& report = *request.add_runs();
     *report.mutable_lease() = Sync().training_jobs().at(0).lease();

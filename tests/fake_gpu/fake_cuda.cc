@@ -25,7 +25,7 @@ Index NumberIn(const char* file, Index otherwise) {
 }
 
 // The tests' specs have a horizon, and the survey's models do not.
-bool IsRealRun(const Recipe& recipe) { return recipe.model.outputs > 1; }
+bool IsRealRun(const Recipe& recipe) { return recipe.model.head.outputs > 1; }
 
 class FakeEngine final : public Engine {
  public:

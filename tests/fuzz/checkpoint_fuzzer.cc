@@ -7,6 +7,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                  [](std::string_view bytes) { trawl::ReadWeightsOutline(bytes); });
   return trawl::testing::AcceptOrRefuse(data, size, [](std::string_view bytes) {
     trawl::ReadCheckpointPosition(bytes);
-    trawl::DecodeCheckpoint(trawl::WeightsLayout({.layers = {{1}}}), bytes);
+    trawl::DecodeCheckpoint(trawl::WeightsLayout({.body = {.layers = {{1}}}}), bytes);
   });
 }

@@ -55,7 +55,7 @@ int WriteSeeds() {
   for (const Task task : {Task::kClassify, Task::kLabel, Task::kLanguage, Task::kImage}) {
     Write("dataset", EncodeCorpus(testing::NoiseCorpus(task, 2, 2)));
   }
-  const WeightsLayout layout({.layers = {{1}}});
+  const WeightsLayout layout({.body = {.layers = {{1}}}});
   const std::vector<float> floats(layout.size);
   Write("checkpoint", EncodeCheckpoint(layout, {.model = {floats, floats, floats}}));
   return 0;

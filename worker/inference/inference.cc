@@ -28,7 +28,7 @@ Recipe RecipeFor(const InferenceJob& job, const DatasetShape& shape) {
 
 std::unique_ptr<Engine> TrainedEngine(const InferenceJob& job, const Recipe& recipe,
                                       const TrainingData& data, CorePool& pool) {
-  std::unique_ptr<Engine> engine = recipe.model.task == Task::kImage
+  std::unique_ptr<Engine> engine = recipe.model.body.kind == BodyKind::kConvolutional
                                        ? LoadLibtorchEngine(recipe, data)
                                        : MakeNativeEngine(recipe, data, pool);
   const std::vector<float> zeros(job.weights.size());
@@ -49,7 +49,7 @@ std::vector<float> Forecast(const InferenceJob& job, CorePool& pool) {
   }
 
   const std::unique_ptr<Engine> engine = TrainedEngine(job, recipe, series, pool);
-  const Index horizon = recipe.model.outputs;
+  const Index horizon = recipe.model.head.outputs;
   std::vector<float> forecasts(windows.size() * horizon);
   for (Index first = 0; first < std::ssize(windows); first += recipe.batch_size) {
     const Index count = std::min(recipe.batch_size, std::ssize(windows) - first);

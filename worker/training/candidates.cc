@@ -8,7 +8,7 @@ namespace trawl {
 
 Candidates::Candidates(const Recipe& recipe) : random_(Random(recipe.seed).Fork("candidates")) {
   if (recipe.softmax_samples == 0) return;
-  const Index classes = recipe.model.outputs;
+  const Index classes = recipe.model.head.outputs;
   const auto weight = [](Index c) { return 1 / static_cast<double>(c + 1); };
   auto draws_left = static_cast<double>(recipe.softmax_samples);
   double weight_left = 0;

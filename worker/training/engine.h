@@ -15,7 +15,7 @@ using Batch = std::span<const Window>;
 // The floats that Engine::Predict gives for each window: z-scored forecasts, or a Guess for each
 // target. A short window's last ones mean nothing.
 inline Index OutputsPerWindow(const Recipe& recipe) {
-  if (recipe.model.task == Task::kForecast) return recipe.model.outputs;
+  if (recipe.model.head.kind == HeadKind::kForecast) return recipe.model.head.outputs;
   return Guess::kFloats * recipe.targets_per_window();
 }
 

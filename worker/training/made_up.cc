@@ -16,10 +16,10 @@ constexpr Index kOrigins = 100;
 constexpr Random kNoise(0);
 
 Dataset MadeUpDataset(const Recipe& recipe) {
-  const Index rows = recipe.window + kOrigins + recipe.model.outputs;
-  Dataset dataset{.columns = std::vector<std::string>(recipe.model.inputs),
-                  .values = std::vector<double>(rows * recipe.model.inputs),
-                  .horizon = recipe.model.outputs,
+  const Index rows = recipe.window + kOrigins + recipe.model.head.outputs;
+  Dataset dataset{.columns = std::vector<std::string>(recipe.model.input.width),
+                  .values = std::vector<double>(rows * recipe.model.input.width),
+                  .horizon = recipe.model.head.outputs,
                   .split = {.train = rows}};
   for (Index i = 0; i < std::ssize(dataset.values); ++i) dataset.values[i] = kNoise.Bell(i);
   return dataset;
@@ -29,17 +29,18 @@ Dataset MadeUpDataset(const Recipe& recipe) {
 Corpus MadeUpCorpus(const Recipe& recipe) {
   const Architecture& model = recipe.model;
   const Index rows = recipe.window + kOrigins;
-  const Index columns = model.task == Task::kLanguage ? 0 : model.inputs;
-  Corpus corpus{.task = model.task,
-                .classes = std::vector<std::string>(model.outputs),
-                .columns = std::vector<std::string>(columns),
-                .sequences = {.train = rows},
-                .values = std::vector<float>(model.side == 0 ? rows * columns : 0),
-                .side = model.side,
-                .pixels = std::vector<std::uint8_t>(rows * model.side * model.side * columns)};
+  const Index columns = model.input.kind == InputKind::kTokens ? 0 : model.input.width;
+  Corpus corpus{
+      .task = TaskOf(model),
+      .classes = std::vector<std::string>(model.head.outputs),
+      .columns = std::vector<std::string>(columns),
+      .sequences = {.train = rows},
+      .values = std::vector<float>(model.input.side == 0 ? rows * columns : 0),
+      .side = model.input.side,
+      .pixels = std::vector<std::uint8_t>(rows * model.input.side * model.input.side * columns)};
   for (Index row = 0; row <= rows; ++row) {
     if (row > 0) corpus.ends.push_back(row);
-    corpus.labels.push_back(static_cast<std::int32_t>(kNoise.Below(model.outputs, row)));
+    corpus.labels.push_back(static_cast<std::int32_t>(kNoise.Below(model.head.outputs, row)));
   }
   Index counter = 0;
   for (float& value : corpus.values) value = static_cast<float>(kNoise.Bell(counter++));
@@ -51,7 +52,8 @@ Corpus MadeUpCorpus(const Recipe& recipe) {
 }  // namespace
 
 std::unique_ptr<const TrainingData> MadeUpData(const Recipe& recipe) {
-  if (recipe.model.task == Task::kForecast) return std::make_unique<Series>(MadeUpDataset(recipe));
+  if (recipe.model.head.kind == HeadKind::kForecast)
+    return std::make_unique<Series>(MadeUpDataset(recipe));
   return std::make_unique<Examples>(MadeUpCorpus(recipe));
 }
 

@@ -29,7 +29,7 @@ Trainer::Trainer(Recipe recipe, const TrainingData& data, Engine& engine)
 // A labeller is scored as it will be used. A text is one long sequence, which would leave all but
 // one lane empty, and loses next to nothing by a few fresh starts.
 Trainer::Pass Trainer::MakePass(Part part) const {
-  const bool keeps_whole = part != Part::kTrain && recipe_.model.task == Task::kLabel;
+  const bool keeps_whole = part != Part::kTrain && recipe_.model.input.kind == InputKind::kSequence;
   return {.batches = {recipe_, data_, part, keeps_whole}};
 }
 
@@ -105,8 +105,8 @@ Position Trainer::Where() {
 Checkpoint Trainer::Save() {
   Checkpoint checkpoint{.model = engine_.State(), .position = Where()};
   for (const Part part : kScoredParts) {
-    const auto [loss, other, count] = PassOver(part).sums;
-    checkpoint.errors.insert(checkpoint.errors.end(), {loss, other, count});
+    const auto [count, loss, absolute, correct] = PassOver(part).sums;
+    checkpoint.errors.insert(checkpoint.errors.end(), {count, loss, absolute, correct});
   }
   return checkpoint;
 }
@@ -118,8 +118,9 @@ void Trainer::Resume(const Checkpoint& checkpoint) {
   if (position.steps > most) {
     throw BadInput("it is at step ", position.steps, " of an epoch of ", most);
   }
-  const bool evaluating = position.steps > PassOver(Part::kTrain).batches.size();
-  if (evaluating && checkpoint.errors.size() != 6) throw BadInput("its errors are incomplete");
+  // Scoring changes no weight, so without sums that fit, it simply starts again.
+  const std::vector<double>& sums = checkpoint.errors;
+  const bool scored = sums.size() == 8;
   if (std::ssize(checkpoint.model.carried) != recipe_.carried_floats()) {
     throw BadInput("its carried state is of another batch");
   }
@@ -127,16 +128,16 @@ void Trainer::Resume(const Checkpoint& checkpoint) {
   engine_.Restore(checkpoint.model);
   engine_.SetLoss(position.loss);
   epochs_ = position.epochs;
-  Index steps_left = position.steps;
+  Index steps_left =
+      scored ? position.steps : std::min(position.steps, PassOver(Part::kTrain).batches.size());
   for (Pass& pass : passes_) {
     pass.steps = std::min(steps_left, pass.batches.size());
     pass.sums = {};
     steps_left -= pass.steps;
   }
-  if (evaluating) {
-    const std::vector<double>& sums = checkpoint.errors;
-    PassOver(Part::kValidation).sums = {.loss = sums[0], .other = sums[1], .count = sums[2]};
-    PassOver(Part::kTest).sums = {.loss = sums[3], .other = sums[4], .count = sums[5]};
+  if (scored) {
+    PassOver(Part::kValidation).sums = {sums[0], sums[1], sums[2], sums[3]};
+    PassOver(Part::kTest).sums = {sums[4], sums[5], sums[6], sums[7]};
   }
   CountSamples();
 }

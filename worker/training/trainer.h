@@ -49,7 +49,7 @@ class Trainer {
   struct Pass {
     Batches batches;
     Index steps = 0;  // Done. The engine holds the loss of those that trained.
-    ScoreSums sums;
+    ErrorSums sums;
 
     bool done() const { return steps >= batches.size(); }
   };

@@ -19,7 +19,7 @@ class CheckpointTest : public ::testing::Test {
     EXPECT_THAT([&] { ReadCheckpointPosition(bytes); }, ThrowsBadInput(words));
   }
 
-  WeightsLayout layout{{.layers = {{2}, {3}}}};
+  WeightsLayout layout{{.body = {.layers = {{2}, {3}}}}};
   Checkpoint checkpoint{.model = {.weights = InitialWeights(layout, 1),
                                   .first_moment = InitialWeights(layout, 2),
                                   .second_moment = InitialWeights(layout, 3),
@@ -45,7 +45,7 @@ TEST_F(CheckpointTest, IsRefusedIfCutShortAnywhereOrOfAnotherKind) {
 
 TEST_F(CheckpointTest, IsRefusedForAnotherModel) {
   const std::string bytes = EncodeCheckpoint(layout, checkpoint);
-  const WeightsLayout other({.layers = {{3}, {2}}});
+  const WeightsLayout other({.body = {.layers = {{3}, {2}}}});
   EXPECT_THAT([&] { DecodeCheckpoint(other, bytes); }, ThrowsBadInput("another model"));
 }
 

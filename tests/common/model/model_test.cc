@@ -17,7 +17,7 @@ using ::testing::Ge;
 using ::testing::Le;
 
 Architecture TwoLayers(Cell cell, Index units) {
-  return {.cell = cell, .layers = {{units}, {units}}, .outputs = 20};
+  return {.body = {.cell = cell, .layers = {{units}, {units}}}, .head = {.outputs = 20}};
 }
 
 std::vector<float> Values(const WeightsLayout& layout, TensorId id) {
@@ -81,13 +81,14 @@ TEST(Cost, GrowsWithWidthAndIsTheSameWithinAVector) {
 TEST(Cost, CountsTheStepsOfEveryLayerAndDirection) {
   Recipe recipe{.model = TwoLayers(Cell::kGru, 16), .window = 60};
   EXPECT_EQ(SequentialSteps(recipe), 120);
-  recipe.model.bidirectional = true;
+  recipe.model.body.bidirectional = true;
   EXPECT_EQ(SequentialSteps(recipe), 240);
 }
 
 TEST(CudnnObstacle, NamesWhatCudnnLacks) {
   const auto obstacle = [](Cell cell, Activation top, Index window) {
-    return CudnnObstacle({.model = {.cell = cell, .layers = {{8}, {8, top}}}, .window = window});
+    return CudnnObstacle(
+        {.model = {.body = {.cell = cell, .layers = {{8}, {8, top}}}}, .window = window});
   };
   EXPECT_EQ(obstacle(Cell::kLstm, Activation::kTanh, 65'535), "");
   EXPECT_EQ(obstacle(Cell::kRnn, Activation::kRelu, 60), "");

@@ -22,11 +22,11 @@ TEST(MakeRecipe, MakesNoBatchLargerThanAnEpoch) {
 
 TEST(MakeRecipe, FillsInTheDefaultsAndSizesTheModelForTheData) {
   const Recipe recipe = RecipeOf("{}");
-  EXPECT_EQ(recipe.model.cell, Cell::kLstm);
-  ASSERT_EQ(recipe.model.layers.size(), 1);
-  EXPECT_EQ(recipe.model.layers[0].units, 32);
-  EXPECT_EQ(recipe.model.inputs, 3);
-  EXPECT_EQ(recipe.model.outputs, 5);
+  EXPECT_EQ(recipe.model.body.cell, Cell::kLstm);
+  ASSERT_EQ(recipe.model.body.layers.size(), 1);
+  EXPECT_EQ(recipe.model.body.layers[0].units, 32);
+  EXPECT_EQ(recipe.model.input.width, 3);
+  EXPECT_EQ(recipe.model.head.outputs, 5);
   EXPECT_EQ(recipe.window, 60);
   EXPECT_EQ(recipe.batch_size, 32);
   EXPECT_EQ(recipe.learning_rate, 0.001);
@@ -39,13 +39,13 @@ TEST(MakeRecipe, PutsEachParameterInItsPlace) {
       "anchor": "none", "batch_size": 7, "optimizer": "adadelta", "learning_rate": 1e9,
       "l2": 0.5, "clip_norm": 2})");
   const Architecture& model = recipe.model;
-  EXPECT_EQ(model.cell, Cell::kPeepholeLstm);
-  ASSERT_EQ(model.layers.size(), 2);
-  EXPECT_EQ(model.layers[0].activation, Activation::kRelu);
-  EXPECT_EQ(model.layers[1].units, 4);
-  EXPECT_TRUE(model.bidirectional);
-  EXPECT_EQ(model.dense, 6);
-  EXPECT_EQ(model.anchor, Anchor::kNone);
+  EXPECT_EQ(model.body.cell, Cell::kPeepholeLstm);
+  ASSERT_EQ(model.body.layers.size(), 2);
+  EXPECT_EQ(model.body.layers[0].activation, Activation::kRelu);
+  EXPECT_EQ(model.body.layers[1].units, 4);
+  EXPECT_TRUE(model.body.bidirectional);
+  EXPECT_EQ(model.head.dense, 6);
+  EXPECT_EQ(model.input.anchor, Anchor::kNone);
   EXPECT_EQ(recipe.dropout, 0.25);
   EXPECT_EQ(recipe.window, 9);
   EXPECT_EQ(recipe.batch_size, 7);
@@ -53,7 +53,7 @@ TEST(MakeRecipe, PutsEachParameterInItsPlace) {
   EXPECT_EQ(recipe.learning_rate, 1e9);
   EXPECT_EQ(recipe.l2, 0.5);
   EXPECT_EQ(recipe.clip_norm, 2);
-  EXPECT_EQ(RecipeOf(R"({"cell": "gru"})").model.cell, Cell::kGru);
+  EXPECT_EQ(RecipeOf(R"({"cell": "gru"})").model.body.cell, Cell::kGru);
   EXPECT_EQ(RecipeOf(R"({"optimizer": "rmsprop"})").optimizer, Optimizer::kRmsprop);
 }
 

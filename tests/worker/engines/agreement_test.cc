@@ -16,14 +16,14 @@ Outcome Exercise(Engine& engine, const Recipe& recipe, bool ragged) {
     outcome.losses.push_back(engine.TakeLoss());
     outcome.gradients.push_back(engine.Gradient());
   }
-  outcome.outputs.resize(recipe.batch_size * recipe.model.outputs);
+  outcome.outputs.resize(recipe.batch_size * recipe.model.head.outputs);
   engine.Predict(SomeWindows(recipe.batch_size, recipe.window, 3, ragged), outcome.outputs);
   outcome.weights = engine.Weights();
   return outcome;
 }
 
 void ExpectAgreement(const Recipe& recipe, bool ragged = false, bool gaps = false) {
-  Dataset rows = WaveRows(recipe.model.inputs, recipe.model.outputs);
+  Dataset rows = WaveRows(recipe.model.input.width, recipe.model.head.outputs);
   for (Index row = 1; gaps && row < rows.rows(); row += 4) rows.gaps.push_back(row);
   ExpectEnginesAgree(recipe, Series(rows),
                      [&](Engine& engine) { return Exercise(engine, recipe, ragged); });
@@ -39,15 +39,15 @@ TEST(Gaps, AreNeverTrainedOn) {
   const Recipe recipe = SmallRecipe(Cell::kLstm, 7, 1);
   CorePool pool(1);
   const auto step_with = [&](double filler) {
-    Dataset rows = WaveRows(recipe.model.inputs, recipe.model.outputs);
+    Dataset rows = WaveRows(recipe.model.input.width, recipe.model.head.outputs);
     rows.gaps = {101};
-    rows.values[101 * recipe.model.inputs] = filler;
+    rows.values[101 * recipe.model.input.width] = filler;
     const Series series(rows);
     const std::unique_ptr<Engine> engine = MakeNativeEngine(recipe, series, pool);
     engine->Train(std::vector{Window{.origin = 100, .steps = recipe.window}}, 0);
     return std::pair(engine->TakeLoss(), engine->Gradient());
   };
-  ASSERT_GT(recipe.model.outputs, 1);
+  ASSERT_GT(recipe.model.head.outputs, 1);
   EXPECT_EQ(step_with(0), step_with(1000));
 }
 
@@ -55,7 +55,8 @@ class EveryCell : public ::testing::TestWithParam<std::tuple<Cell, Activation>> 
  protected:
   static Recipe RecipeWith(Index units, Index batch_size) {
     Recipe recipe = SmallRecipe(std::get<Cell>(GetParam()), units, batch_size);
-    for (Layer& layer : recipe.model.layers) layer.activation = std::get<Activation>(GetParam());
+    for (Layer& layer : recipe.model.body.layers)
+      layer.activation = std::get<Activation>(GetParam());
     // Adam would blow the rounding error of a tiny gradient up into a step of full size.
     recipe.optimizer = Optimizer::kSgd;
     return recipe;
@@ -78,9 +79,9 @@ TEST_P(EveryCell, AgreesAtAwkwardSizes) {
 
 TEST_P(EveryCell, AgreesWhenBidirectionalWithADenseLayerAndUnequalLengths) {
   Recipe recipe = RecipeWith(7, 21);
-  recipe.model.layers.push_back({.units = 18});
-  recipe.model.bidirectional = true;
-  recipe.model.dense = 5;
+  recipe.model.body.layers.push_back({.units = 18});
+  recipe.model.body.bidirectional = true;
+  recipe.model.head.dense = 5;
   ExpectAgreement(recipe, /*ragged=*/false);
   ExpectAgreement(recipe, /*ragged=*/true);
 }
@@ -89,15 +90,15 @@ TEST_P(EveryCell, AgreesOverManyChunksOfStepsWithNoDropoutOrAnchor) {
   Recipe recipe = RecipeWith(9, 3);
   recipe.window = 150;
   recipe.dropout = 0;
-  recipe.model.anchor = Anchor::kNone;
+  recipe.model.input.anchor = Anchor::kNone;
   ExpectAgreement(recipe, /*ragged=*/true);
 }
 
 TEST_P(EveryCell, AgreesWithOneLayerAndMoreBundlesThanShards) {
   Recipe recipe = RecipeWith(5, 300);
-  recipe.model.layers.resize(1);
-  recipe.model.inputs = 1;
-  recipe.model.outputs = 1;
+  recipe.model.body.layers.resize(1);
+  recipe.model.input.width = 1;
+  recipe.model.head.outputs = 1;
   ExpectAgreement(recipe);
 }
 

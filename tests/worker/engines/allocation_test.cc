@@ -45,7 +45,7 @@ TEST(NativeEngine, DoesNotAllocateWhileTrainingOrValidating) {
 TEST(NativeEngine, DoesNotAllocateInAnyTaskWithClasses) {
   CorePool pool(2);
   for (const TaskCase& task : TaskCases()) {
-    if (task.recipe.model.task == Task::kImage) continue;
+    if (task.recipe.model.input.kind == InputKind::kImage) continue;
     const Examples data = task.Data();
     const auto engine = MakeNativeEngine(task.recipe, data, pool);
     Trainer trainer(task.recipe, data, *engine);

@@ -55,7 +55,8 @@ class CardTest : public ::testing::Test {
 };
 
 TEST(FlatLayout, TransposesKernelsAndLeavesTheSecondBiasAtZero) {
-  const libtorch::FlatLayout layout({.cell = Cell::kRnn, .inputs = 3, .layers = {{2}}});
+  const libtorch::FlatLayout layout(
+      {.input = {.width = 3}, .body = {.cell = Cell::kRnn, .layers = {{2}}}});
   std::vector<float> weights(layout.common.size);  // Kernel, bias, recurrent kernel, head.
   std::iota(weights.begin(), weights.end(), 1);
   const std::vector<float> flat = layout.Pack(weights);
@@ -98,7 +99,7 @@ TEST_F(CardTest, LeavesTheCardIdleOnceToTrainAnEpochAndOnceForAQueueOfForecasts)
 }
 
 TEST_F(CardTest, RecordsNoGraphOfAVeryLongStep) {
-  recipe.model.layers.assign(6, {.units = 2});
+  recipe.model.body.layers.assign(6, {.units = 2});
   recipe.window = 190;
   const auto engine = card.MakeEngine(recipe, series);
   for (Index step = 0; step < 3; ++step) engine->Train(SomeWindows(1, recipe.window, step), step);
@@ -140,7 +141,7 @@ TEST_F(CardTest, KeepsOneCopyOfASeriesForAsLongAsAnEngineUsesIt) {
 }
 
 TEST_F(CardTest, RefusesWhatCudnnCannotTrain) {
-  recipe.model.cell = Cell::kPeepholeLstm;
+  recipe.model.body.cell = Cell::kPeepholeLstm;
   EXPECT_THAT([&] { TakeAStep(); }, ThrowsMessage<Error>(HasSubstr("cuDNN has no peepholes")));
 }
 

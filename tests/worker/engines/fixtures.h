@@ -11,7 +11,9 @@
 namespace trawl::testing {
 
 inline Recipe SmallRecipe(Cell cell, Index units, Index batch_size) {
-  return {.model = {.cell = cell, .inputs = 2, .layers = {{units}, {units}}, .outputs = 3},
+  return {.model = {.input = {.width = 2},
+                    .body = {.cell = cell, .layers = {{units}, {units}}},
+                    .head = {.outputs = 3}},
           .window = 14,
           .batch_size = batch_size,
           .learning_rate = 0.01,
@@ -23,8 +25,8 @@ inline constexpr std::array kCells{Cell::kLstm, Cell::kGru, Cell::kRnn, Cell::kP
 
 inline Recipe RecipeWithEverything(Cell cell, Index units, Index batch_size) {
   Recipe recipe = SmallRecipe(cell, units, batch_size);
-  recipe.model.bidirectional = true;
-  recipe.model.dense = 6;
+  recipe.model.body.bidirectional = true;
+  recipe.model.head.dense = 6;
   recipe.l2 = 0.001;
   recipe.clip_norm = 0.1;
   return recipe;

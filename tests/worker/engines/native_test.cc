@@ -70,7 +70,7 @@ TEST(NativeEngine, TreatsSequencesOfUnequalLengthAsItDoesEachAlone) {
   CorePool pool(1);
   for (const Cell cell : kCells) {
     Recipe recipe = SmallRecipe(cell, 7, 11);
-    recipe.model.bidirectional = true;
+    recipe.model.body.bidirectional = true;
     recipe.dropout = 0;
     recipe.learning_rate = 0;
     const auto engine = MakeNativeEngine(recipe, series, pool);
@@ -134,9 +134,10 @@ TEST(NativeEngine, FlushesAFadingGradientToZeroAndRestoresTheThread) {
   dataset.values[3] = 1;
   dataset.values[5] = -1;
   const Series series(dataset);
-  const Recipe recipe{.model = {.cell = Cell::kGru, .inputs = 2, .layers = {{4}}},
-                      .window = 400,
-                      .learning_rate = 0};
+  const Recipe recipe{
+      .model = {.input = {.width = 2}, .body = {.cell = Cell::kGru, .layers = {{4}}}},
+      .window = 400,
+      .learning_rate = 0};
   CorePool pool(1);
   const auto engine = MakeNativeEngine(recipe, series, pool);
   bool faded = false;

@@ -14,14 +14,14 @@ using ::testing::FloatNear;
 using ::testing::Pointwise;
 
 Index TargetsIn(const Window& window, const Recipe& recipe) {
-  return ScoresEveryStep(recipe.model.task) ? window.steps : 1;
+  return recipe.model.scores_every_step() ? window.steps : 1;
 }
 
 // By label, for the first `most` batches.
 std::vector<float> Guesses(Engine& engine, const Recipe& recipe, const TrainingData& data,
                            Index most) {
   const Batches batches(recipe, data, Part::kValidation,
-                        /*keeps_whole=*/recipe.model.task == Task::kLabel);
+                        /*keeps_whole=*/TaskOf(recipe.model) == Task::kLabel);
   const Index each = OutputsPerWindow(recipe);
   std::vector<Window> room(recipe.batch_size);
   std::vector<float> guesses(data.labels().size() * Guess::kFloats);
@@ -40,8 +40,8 @@ std::vector<float> Guesses(Engine& engine, const Recipe& recipe, const TrainingD
 class EveryTask : public ::testing::TestWithParam<TaskCase> {
  protected:
   std::unique_ptr<Engine> MakeEngine(CorePool& pool) const {
-    return recipe.model.task == Task::kImage ? MakeLibtorchEngine(recipe, data)
-                                             : MakeNativeEngine(recipe, data, pool);
+    return recipe.model.input.kind == InputKind::kImage ? MakeLibtorchEngine(recipe, data)
+                                                        : MakeNativeEngine(recipe, data, pool);
   }
 
   Recipe recipe = GetParam().recipe;
@@ -131,7 +131,7 @@ TEST_P(EveryTask, EndsWithTheSameBitsThoughMovedToMoreCoresEveryFewBatches) {
 TEST(Pieces, CarryTheirStateAndSoGuessAsWholeSequencesDo) {
   CorePool pool(1);
   for (const TaskCase& task : TaskCases()) {
-    if (task.recipe.model.task != Task::kLabel || !task.recipe.carries_state) continue;
+    if (TaskOf(task.recipe.model) != Task::kLabel || !task.recipe.carries_state) continue;
     const Examples data = task.Data();
     Recipe whole = task.recipe;
     whole.window = task.longest;
@@ -154,7 +154,7 @@ TEST(Writer, AtTemperatureZeroWritesWhatTheEngineGuesses) {
   ASSERT_EQ(written.size(), 20);
   ASSERT_NE(written, std::vector(20, written[0]));
 
-  Corpus corpus = NoiseCorpus(Task::kLanguage, recipe.model.outputs, 22);
+  Corpus corpus = NoiseCorpus(Task::kLanguage, recipe.model.head.outputs, 22);
   std::ranges::copy(written, std::ranges::copy(writing.prompt, corpus.labels.begin() + 22).out);
   const Examples data(std::move(corpus));
   CorePool pool(1);

@@ -15,7 +15,7 @@ using ::testing::Each;
 TEST(Batches, VisitEachStepOnceAndContinueOnlyWhereTheirLaneLeftOff) {
   const Examples data(testing::NoiseCorpus(Task::kLabel, 3, 40));
   for (const Index batch_size : {1, 7, 1000}) {
-    const Recipe recipe{.model = {.task = Task::kLabel},
+    const Recipe recipe{.model = ArchitectureFor(Task::kLabel),
                         .window = 6,
                         .batch_size = batch_size,
                         .carries_state = true};
@@ -41,7 +41,7 @@ TEST(Batches, TimeTheDecayToAnEpochsEdgeWhereTheShapeCanOnlyEstimateIt) {
   Corpus text = testing::NoiseCorpus(Task::kLanguage, 3, 41);
   text.sequences = {.train = 3};
   const Examples data(std::move(text));
-  const Recipe recipe = TimedTo(data, {.model = {.task = Task::kLanguage},
+  const Recipe recipe = TimedTo(data, {.model = ArchitectureFor(Task::kLanguage),
                                        .window = 10,
                                        .learning_rate = 1,
                                        .carries_state = true,
@@ -52,7 +52,7 @@ TEST(Batches, TimeTheDecayToAnEpochsEdgeWhereTheShapeCanOnlyEstimateIt) {
 
 TEST(Candidates, AreDistinctAndDrawnAsOftenAsTheirCorrectionsSay) {
   constexpr Index kDraws = 20'000;
-  const Candidates candidates({.model = {.outputs = 200}, .softmax_samples = 30});
+  const Candidates candidates({.model = {.head = {.outputs = 200}}, .softmax_samples = 30});
   std::vector<double> shares(200);
   std::vector<Index> classes(30);
   for (Index step = 0; step < kDraws; ++step) {

@@ -53,7 +53,7 @@ class RecordingEngine : public Engine {
 class TrainerTest : public ::testing::Test {
  protected:
   Series series = testing::Waves(1, 3);
-  Recipe recipe{.model = {.outputs = 3}, .window = 10, .batch_size = 5};
+  Recipe recipe{.model = {.head = {.outputs = 3}}, .window = 10, .batch_size = 5};
   RecordingEngine engine{series};
   Trainer trainer{recipe, series, engine};
 };
@@ -101,11 +101,18 @@ TEST_F(TrainerTest, KnowsWhereItStoppedAndGoesOnFromThere) {
 
 TEST_F(TrainerTest, ResumesOnlyAtAStepThatAnEpochHas) {
   EXPECT_THAT([&] { trainer.Resume({.position = {.steps = 99}}); }, ThrowsBadInput("step 99"));
-  EXPECT_THAT([&] { trainer.Resume({.position = {.steps = 39}}); }, ThrowsBadInput("incomplete"));
+
   trainer.Resume({.position = {.epochs = 2, .steps = 38, .loss = 188}});
   EXPECT_EQ(trainer.samples(), 3 * 188);
   EXPECT_EQ(trainer.TrainEpoch(3), 1);
   EXPECT_TRUE(engine.steps.empty());
+}
+
+TEST_F(TrainerTest, StartsScoringAgainIfACheckpointsSumsDoNotFit) {
+  trainer.Resume({.position = {.steps = 41}, .errors = {1, 2, 3, 4, 5, 6}});
+  EXPECT_EQ(trainer.Where().steps, 38);
+  EXPECT_EQ(trainer.Evaluate(Part::kValidation),
+            Trainer(recipe, series, engine).Evaluate(Part::kValidation));
 }
 
 TEST_F(TrainerTest, ScoresTheSameWindowsAsTheBaseline) {

@@ -12,8 +12,8 @@ namespace trawl::worker {
 DataShelf::DataShelf(std::function<void(const std::string&)> order) : order_(std::move(order)) {}
 
 std::shared_ptr<const TrainingData> DataShelf::Get(const std::string& hash,
-                                                   const std::stop_token& stop) {
-  const std::shared_ptr<const Entry> entry = Await(hash, stop);
+                                                   const std::stop_token& stop, Fold fold) {
+  const std::shared_ptr<const Entry> entry = Await({hash, fold}, stop);
   if (!entry) return nullptr;
   if (!entry->data) throw Failure("a model cannot train on a bundle of files");
   return {entry, entry->data.get()};
@@ -21,47 +21,61 @@ std::shared_ptr<const TrainingData> DataShelf::Get(const std::string& hash,
 
 std::shared_ptr<const std::string> DataShelf::GetBundle(const std::string& hash,
                                                         const std::stop_token& stop) {
-  const std::shared_ptr<const Entry> entry = Await(hash, stop);
+  const std::shared_ptr<const Entry> entry = Await({hash, {}}, stop);
   if (!entry) return nullptr;
   if (!entry->bundle) throw Failure("a program cannot run from a data set");
   return {entry, &*entry->bundle};
 }
 
-std::shared_ptr<const DataShelf::Entry> DataShelf::Await(const std::string& hash,
+std::shared_ptr<const DataShelf::Entry> DataShelf::Await(const Key& key,
                                                          const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  if (!entries_.contains(hash)) {
+  if (!entries_.contains(key)) {
     std::erase_if(entries_, [](const auto& shelved) { return shelved.second.use_count() == 1; });
-    order_(hash);
-    entries_.emplace(hash, std::make_shared<Entry>());
+    order_(key.first);
+    entries_.emplace(key, std::make_shared<Entry>());
   }
-  std::shared_ptr<Entry> entry = entries_.at(hash);
+  std::shared_ptr<Entry> entry = entries_.at(key);
   entry->unused_since.reset();
-  if (!received_.wait(lock, stop, [&] { return entry->data || entry->bundle || entry->error; }))
-    return nullptr;
+  if (!received_.wait(lock, stop, [&] { return !entry->waiting(); })) return nullptr;
   if (const auto& error = entry->error) throw Failure(*error);
   return entry;
 }
 
-void DataShelf::Receive(const Delivery& delivery) {
+DataShelf::Entry DataShelf::Unpack(const Delivery& delivery, Fold fold) {
   Entry received;
   try {
     if (delivery.has_error()) throw Failure(delivery.error());
     if (IsBundle(delivery.dataset())) {
       received.bundle = delivery.dataset();
     } else {
-      received.data = LoadTrainingData(delivery.dataset());
+      received.data = LoadTrainingData(delivery.dataset(), fold);
     }
   } catch (const std::exception& error) {
     received.error = Explain(error);
   }
+  return received;
+}
 
+std::vector<DataShelf::Key> DataShelf::WaitingFor(const std::string& hash) {
   const std::scoped_lock lock(mutex_);
-  const auto shelved = entries_.find(delivery.hash());
-  if (shelved == entries_.end() || shelved->second->data || shelved->second->bundle) return;
-  *shelved->second = std::move(received);
-  if (shelved->second->error) entries_.erase(shelved);
-  received_.notify_all();
+  std::vector<Key> keys;
+  for (const auto& [key, entry] : entries_) {
+    if (key.first == hash && entry->waiting()) keys.push_back(key);
+  }
+  return keys;
+}
+
+void DataShelf::Receive(const Delivery& delivery) {
+  for (const Key& key : WaitingFor(delivery.hash())) {
+    Entry received = Unpack(delivery, key.second);
+    const std::scoped_lock lock(mutex_);
+    const auto shelved = entries_.find(key);
+    if (shelved == entries_.end() || !shelved->second->waiting()) continue;
+    *shelved->second = std::move(received);
+    if (shelved->second->error) entries_.erase(shelved);
+    received_.notify_all();
+  }
 }
 
 void DataShelf::Tidy(Clock::time_point now) {

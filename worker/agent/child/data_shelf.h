@@ -9,6 +9,9 @@
 #include <stop_token>
 #include <string>
 
+#include <utility>
+#include <vector>
+#include "common/dataset/stored_data.h"
 #include "common/dataset/training_data.h"
 #include "worker/agent/child.pb.h"
 #include "worker/agent/mailbox.h"
@@ -26,7 +29,8 @@ class DataShelf {
 
   // Waits for the data; null if asked to stop. Throws Failure if its delivery fails, and orders
   // it again at the next call.
-  std::shared_ptr<const TrainingData> Get(const std::string& hash, const std::stop_token& stop);
+  std::shared_ptr<const TrainingData> Get(const std::string& hash, const std::stop_token& stop,
+                                          Fold fold = {});
 
   std::shared_ptr<const std::string> GetBundle(const std::string& hash,
                                                const std::stop_token& stop);
@@ -37,20 +41,27 @@ class DataShelf {
   void Tidy(Clock::time_point now);
 
  private:
+  using Key = std::pair<std::string, Fold>;
+
   // Waiting for its delivery while it has none of the first three.
   struct Entry {
     std::unique_ptr<const TrainingData> data;
     std::optional<std::string> bundle;
     std::optional<std::string> error;
     std::optional<Clock::time_point> unused_since;
+
+    bool waiting() const { return !data && !bundle && !error; }
   };
 
-  std::shared_ptr<const Entry> Await(const std::string& hash, const std::stop_token& stop);
+  std::shared_ptr<const Entry> Await(const Key& key, const std::stop_token& stop);
+
+  std::vector<Key> WaitingFor(const std::string& hash);
+  static Entry Unpack(const Delivery& delivery, Fold fold);
 
   std::function<void(const std::string&)> order_;
   std::mutex mutex_;
   std::condition_variable_any received_;
-  std::map<std::string, std::shared_ptr<Entry>> entries_;  // Each user of an entry shares it.
+  std::map<Key, std::shared_ptr<Entry>> entries_;  // Each user of an entry shares it.
 };
 
 }  // namespace trawl::worker

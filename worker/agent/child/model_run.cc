@@ -60,7 +60,8 @@ Run::Ending ModelRun::Work(const Workshop& workshop) {
 }
 
 bool ModelRun::Train(const Workshop& workshop) {
-  std::shared_ptr<const TrainingData> data = workshop.shelf.Get(job().dataset_hash(), stop());
+  std::shared_ptr<const TrainingData> data =
+      workshop.shelf.Get(job().dataset_hash(), stop(), FromProto(job().fold()));
   std::optional<CheckpointDelivery> checkpoint = AwaitCheckpoint();
   if (stopped()) return false;
   Advance(job().checkpoint().samples());

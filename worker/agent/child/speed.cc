@@ -36,8 +36,9 @@ double BatchSeconds(Engine& engine, Batch batch, Index steps_per_reading) {
 }
 
 Reading Read(const SpeedTrial& trial, Index units, const auto& make_engine) {
-  const Recipe recipe{
-      .model = {.layers = {{.units = units}}}, .window = trial.window, .batch_size = kBatchSize};
+  const Recipe recipe{.model = {.body = {.layers = {{.units = units}}}},
+                      .window = trial.window,
+                      .batch_size = kBatchSize};
   const std::unique_ptr<const TrainingData> data = MadeUpData(recipe);
   const std::vector<Window> batch = MadeUpBatch(recipe);
   std::vector<std::unique_ptr<Engine>> engines(trial.engines);

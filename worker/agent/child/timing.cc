@@ -111,7 +111,7 @@ Timing TimeRecipe(v1::Engine kind, const Recipe& whole, const Capacity& capacity
 
 // An engine's first model pays for loading its library, which no later run does.
 void LoadEngine(v1::Engine kind, const EngineFactory& make_engine) {
-  const Recipe smallest{.model = {.layers = {Layer()}}};
+  const Recipe smallest{.model = {.body = {.layers = {Layer()}}}};
   const std::unique_ptr<const TrainingData> data = MadeUpData(smallest);
   CorePool alone(1);
   make_engine(kind, smallest, *data, alone);

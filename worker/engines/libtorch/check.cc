@@ -40,7 +40,7 @@ Outcome Rehearse(const Recipe& recipe, const TrainingData& data, const LibtorchO
     std::vector<float> forecasts(windows.size() * OutputsPerWindow(recipe));
     engine->Predict(windows, forecasts);
     // Of a Guess only the loss, since rounding may tip its choice.
-    const Index stride = recipe.model.task == Task::kForecast ? 1 : Guess::kFloats;
+    const Index stride = recipe.model.head.kind == HeadKind::kForecast ? 1 : Guess::kFloats;
     for (Index i = 0; i < std::ssize(forecasts); i += stride)
       outcome.forecasts.push_back(forecasts[i]);
   }
@@ -67,7 +67,9 @@ struct Case {
 // wide ones, and LibTorch mixes the two from 129 to 192 units.
 std::vector<Case> Cases() {
   const auto make = [](Cell cell, std::vector<Layer> layers, Optimizer optimizer, double rate) {
-    return Recipe{.model = {.cell = cell, .inputs = 3, .layers = std::move(layers), .outputs = 2},
+    return Recipe{.model = {.input = {.width = 3},
+                            .body = {.cell = cell, .layers = std::move(layers)},
+                            .head = {.outputs = 2}},
                   .window = 9,
                   .batch_size = 5,
                   .optimizer = optimizer,
@@ -75,13 +77,14 @@ std::vector<Case> Cases() {
                   .dropout = 0.2};
   };
   Recipe everything = make(Cell::kLstm, {{7}, {18}}, Optimizer::kAdam, 0.01);
-  everything.model.bidirectional = true;
-  everything.model.dense = 6;
+  everything.model.body.bidirectional = true;
+  everything.model.head.dense = 6;
   everything.l2 = 0.001;
   everything.clip_norm = 0.5;
   Recipe language = make(Cell::kLstm, {{18}}, Optimizer::kSgd, 1);
-  language.model.task = Task::kLanguage;
-  language.model.outputs = 30;
+  language.model.input.kind = InputKind::kTokens;
+  language.model.head.kind = HeadKind::kClassPerStep;
+  language.model.head.outputs = 30;
   language.carries_state = true;
   language.softmax_samples = 8;
   return {{"a bidirectional LSTM", everything},

@@ -10,6 +10,7 @@
 #include <array>
 #include <utility>
 
+#include "common/base/error.h"
 #include "worker/engines/libtorch/cross_entropy.h"
 #include "worker/engines/libtorch/device_data.h"
 #include "worker/engines/libtorch/recurrence.h"
@@ -59,7 +60,7 @@ class ModelOf final : public Model {
     }
     Index widest = 0;
     for (Index l = 0; l < std::ssize(layout_.blocks); ++l) {
-      widest = std::max(widest, recipe_.model.layers[l].units);
+      widest = std::max(widest, recipe_.model.body.layers[l].units);
       layers_.emplace_back();
       for (Index d = 0; d < recipe_.model.directions(); ++d) {
         layers_.back().push_back(MakeRecurrence(l, d, parts.device.is_card()));
@@ -80,12 +81,13 @@ class ModelOf final : public Model {
     const FlushDenormals flush;
     const c10::AutoGradMode gradients(shape.training);
     const Inputs inputs = Gather(shape);
-    const Tensor features =
-        layout_.blocks.empty() ? Convolve(inputs.x, shape.training) : Recur(inputs, shape.training);
-    if (recipe_.model.task == Task::kForecast) {
-      Forecast(Hidden(features.squeeze(0)), inputs.anchors, shape);
-    } else {
-      Classify(Hidden(features.flatten(0, 1)), inputs.present, shape);
+    const Tensor features = Body(inputs, shape.training);
+    switch (recipe_.model.head.kind) {
+      case HeadKind::kForecast: Forecast(Hidden(features.squeeze(0)), inputs.anchors, shape); break;
+      case HeadKind::kClassPerExample:
+      case HeadKind::kClassPerStep:
+        Classify(Hidden(features.flatten(0, 1)), inputs.present, shape);
+        break;
     }
   }
 
@@ -127,8 +129,8 @@ class ModelOf final : public Model {
     const CellTensors& ids = layout_.common.cells[layer][direction];
     const FlatLayout::Block& block = layout_.blocks[layer][direction];
     const Index gates = layout_.common.tensors[ids.input.bias].size();
-    return {.cell = recipe_.model.cell,
-            .layer = recipe_.model.layers[layer],
+    return {.cell = recipe_.model.body.cell,
+            .layer = recipe_.model.body.layers[layer],
             .cudnn = cudnn,
             .block = weights.narrow(0, block.offset, block.size),
             .kernel = leaves_[ids.input.kernel],
@@ -141,7 +143,7 @@ class ModelOf final : public Model {
   Inputs Gather(const StepShape& shape) const {
     const Architecture& model = recipe_.model;
     Inputs inputs;
-    if (model.task != Task::kForecast) {
+    if (model.head.kind != HeadKind::kForecast) {
       inputs.present = at::empty({shape.steps, shape.rows, 1}, options_);
       inputs.continues = at::empty({1, shape.rows, 1}, options_);
       stream_.Launch(DescribeWindows<Real>{.extent = ExtentOf(inputs.present),
@@ -149,30 +151,34 @@ class ModelOf final : public Model {
                                            .present = Data(inputs.present),
                                            .continues = Data(inputs.continues)});
     }
-    if (model.task == Task::kImage) {
-      inputs.x = Images(shape.rows);
-    } else if (const std::optional<TensorId> embedding = layout_.common.embedding) {
-      const Tensor tokens = Labels(shape.steps, shape.rows, -1).clamp_min(0);
-      inputs.x = leaves_[*embedding].index_select(0, tokens).view({shape.steps, shape.rows, -1});
-    } else {
-      GatherValues(shape, inputs);
+    switch (model.input.kind) {
+      case InputKind::kWindow:
+      case InputKind::kSequence: GatherValues(shape, inputs); break;
+      case InputKind::kTokens: inputs.x = Embedded(shape); break;
+      case InputKind::kImage: inputs.x = Images(shape.rows); break;
     }
     return inputs;
   }
 
   void GatherValues(const StepShape& shape, Inputs& inputs) const {
     const Architecture& model = recipe_.model;
-    inputs.x = at::empty({shape.steps, shape.rows, model.inputs}, options_);
+    inputs.x = at::empty({shape.steps, shape.rows, model.input.width}, options_);
     inputs.mirror = at::empty({shape.steps, shape.rows}, options_.dtype(at::kLong));
     inputs.anchors = at::empty({shape.rows, 1}, options_);
     stream_.Launch(GatherInputs<Real>{
         .extent = ExtentOf(inputs.x),
         .series = Data(*data_.values),
         .windows = ticket_.windows,
-        .anchored = model.task == Task::kForecast && model.anchor == Anchor::kLast,
+        .anchored = model.head.kind == HeadKind::kForecast && model.input.anchor == Anchor::kLast,
         .inputs = Data(inputs.x),
         .mirror = static_cast<Index*>(inputs.mirror.data_ptr()),
         .anchors = Data(inputs.anchors)});
+  }
+
+  Tensor Embedded(const StepShape& shape) const {
+    const Tensor tokens = Labels(shape.steps, shape.rows, -1).clamp_min(0);
+    const Tensor& table = leaves_[layout_.common.embedding.value_or(0)];
+    return table.index_select(0, tokens).view({shape.steps, shape.rows, -1});
   }
 
   // [steps · rows]
@@ -189,7 +195,8 @@ class ModelOf final : public Model {
   // [rows][channels][side][side], but with the channels last in memory, where pooling is faster.
   Tensor Images(Index rows) const {
     const Architecture& model = recipe_.model;
-    const Tensor images = at::empty({rows, model.side, model.side, model.inputs}, options_);
+    const Tensor images =
+        at::empty({rows, model.input.side, model.input.side, model.input.width}, options_);
     stream_.Launch(
         GatherImages<Real>{.extent = ExtentOf(images),
                            .pixels = static_cast<std::uint8_t*>(data_.pixels->data_ptr()),
@@ -200,16 +207,25 @@ class ModelOf final : public Model {
     return images.permute({0, 3, 1, 2});
   }
 
-  // This and the next return [targets in a window][rows][features].
+  // Returns [targets in a window][rows][features].
+  Tensor Body(const Inputs& inputs, bool training) const {
+    switch (recipe_.model.body.kind) {
+      case BodyKind::kRecurrent: return Recur(inputs, training);
+      case BodyKind::kConvolutional: return Convolve(inputs.x, training);
+    }
+    Unreachable();
+  }
+
   Tensor Convolve(Tensor x, bool training) const {
-    const Index side = recipe_.model.kernel;
+    const Index side = recipe_.model.body.kernel;
     for (const AffineTensors& layer : layout_.common.convolutions) {
       const Tensor filters = leaves_[layer.kernel].view({-1, x.size(1), side, side});
       x = at::max_pool2d(at::conv2d(x, filters, leaves_[layer.bias], /*stride=*/1, "same"), 2)
               .relu();
     }
     x = x.flatten(1).unsqueeze(0);
-    return training && dropout_.enabled() ? x * Mask(x, std::ssize(recipe_.model.layers) - 1) : x;
+    return training && dropout_.enabled() ? x * Mask(x, std::ssize(recipe_.model.body.layers) - 1)
+                                          : x;
   }
 
   Tensor Recur(const Inputs& inputs, bool training) const {
@@ -222,11 +238,11 @@ class ModelOf final : public Model {
           return AtTimes(h, inputs.mirror.narrow(0, 0, 1));
         return direction == 0 ? h : AtTimes(h, inputs.mirror);
       };
-      x = model.bidirectional ? at::cat({run(0, x), run(1, AtTimes(x, inputs.mirror))}, 2)
-                              : run(0, x);
+      x = model.body.bidirectional ? at::cat({run(0, x), run(1, AtTimes(x, inputs.mirror))}, 2)
+                                   : run(0, x);
       if (training && dropout_.enabled()) x = x * Mask(x, l);
     }
-    if (model.pooling != Pooling::kMean) return x;
+    if (model.head.pooling != Pooling::kMean) return x;
     return (x * inputs.present).sum(0, /*keepdim=*/true) / inputs.present.sum(0, /*keepdim=*/true);
   }
 
@@ -240,7 +256,7 @@ class ModelOf final : public Model {
     if (!recipe_.carries_state) return recurrence.Run(x, state);
 
     Index offset = 0;
-    for (Index l = 0; l < layer; ++l) offset += 2 * recipe_.model.layers[l].units;
+    for (Index l = 0; l < layer; ++l) offset += 2 * recipe_.model.body.layers[l].units;
     const Tensor places =
         array(Array::kCarried).view({1, recipe_.batch_size, -1}).narrow(1, 0, rows);
     const State kept{.h = places.narrow(2, offset, units),
@@ -258,7 +274,7 @@ class ModelOf final : public Model {
     return at::linear(x, leaves_[layer.kernel], leaves_[layer.bias]);
   }
   Tensor Hidden(const Tensor& x) const {
-    return recipe_.model.dense > 0 ? Linear(x, layout_.common.head.front()).relu() : x;
+    return recipe_.model.head.dense > 0 ? Linear(x, layout_.common.head.front()).relu() : x;
   }
 
   Tensor Mask(const Tensor& x, Index layer) const {
@@ -288,7 +304,7 @@ class ModelOf final : public Model {
                                          .targets = Data(values)});
       return values;
     };
-    Tensor targets = ahead(*data_.values, recipe_.model.inputs, anchors);
+    Tensor targets = ahead(*data_.values, recipe_.model.input.width, anchors);
     // At a gap the forecast is its own target, and so has no error and no gradient.
     if (data_.known)
       targets = at::where(ahead(*data_.known, 1, zeros_) > 0, targets, outputs.detach());

@@ -24,7 +24,7 @@ struct StepShape {
 // device.
 struct Ticket {
   static Index Bytes(const Recipe& recipe) {
-    const Index per_row = sizeof(Warp) + (recipe.model.layers.size() * sizeof(std::uint32_t));
+    const Index per_row = sizeof(Warp) + (recipe.model.body.layers.size() * sizeof(std::uint32_t));
     return CandidatesOffset(recipe) + (recipe.softmax_samples * Index{sizeof(Index)}) +
            (recipe.batch_size * per_row);
   }

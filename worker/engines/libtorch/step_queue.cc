@@ -83,8 +83,10 @@ void StepQueue::Draw(const Ticket& ticket, Index rows, Index step) const {
   *ticket.rate = optimizer::Rate(recipe_, step);
   candidates_.Draw(step, std::span(ticket.candidates, recipe_.softmax_samples));
   for (Index row = 0; row < rows; ++row) {
-    if (recipe_.model.task == Task::kImage) ticket.warps[row] = Warp::Draw(recipe_, step, row);
-    for (Index layer = 0; dropout_.enabled() && layer < std::ssize(recipe_.model.layers); ++layer) {
+    if (recipe_.model.input.kind == InputKind::kImage)
+      ticket.warps[row] = Warp::Draw(recipe_, step, row);
+    for (Index layer = 0; dropout_.enabled() && layer < std::ssize(recipe_.model.body.layers);
+         ++layer) {
       ticket.keys[(layer * recipe_.batch_size) + row] = dropout_.Key(step, layer, row);
     }
   }

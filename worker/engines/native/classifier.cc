@@ -13,8 +13,9 @@ Classifier::Classifier(const Parameters& parameters, const Partition& partition,
       model_(parameters.recipe().model),
       data_(data),
       head_rows_(partition.head_rows),
-      feature_columns_(model_.directions() * parameters.layout().Width(model_.layers.back().units)),
-      pools_(model_.pooling == Pooling::kMean),
+      feature_columns_(model_.directions() *
+                       parameters.layout().Width(model_.body.layers.back().units)),
+      pools_(model_.head.pooling == Pooling::kMean),
       packing_(parameters.recipe().window),
       stack_(parameters, partition, carried),
       head_(parameters, head_rows_),
@@ -51,7 +52,8 @@ Matrix Classifier::Encode(Bundle bundle, std::optional<Index> step) {
     if (embedding) {
       parameters_.weights(*embedding).CopyRow(TokenAt(sequence, t), input.row(row));
     } else {
-      std::copy_n(data_.row(sequence.origin - sequence.steps + t), model_.inputs, input.row(row));
+      std::copy_n(data_.row(sequence.origin - sequence.steps + t), model_.input.width,
+                  input.row(row));
     }
     if (t >= each) return;
     labels_.push_back(data_.labels()[sequence.label + t]);
@@ -103,8 +105,8 @@ double Classifier::TrainHead(Matrix features, std::span<const std::int32_t> labe
   } else {
     const Matrix logits = head_.Forward(features, rows);
     for (Index r = 0; r < rows; ++r) {
-      loss +=
-          BackFromLogits(parameters_.kernels(), logits.row(r), model_.outputs, labels[r], weight);
+      loss += BackFromLogits(parameters_.kernels(), logits.row(r), model_.head.outputs, labels[r],
+                             weight);
     }
     d_x = head_.Backward(rows, gradient);
   }
@@ -136,8 +138,8 @@ void Classifier::Predict(Bundle bundle, std::span<float> outputs) {
       float* row = logits.row(r);
       const bool labelled = labels[r] != TrainingData::kNoLabel;
       const float logit = labelled ? row[labels[r]] : 0;
-      const Index choice = std::max_element(row, row + model_.outputs) - row;
-      const SoftmaxSums sums = parameters_.kernels().softmax(row, model_.outputs, 1);
+      const Index choice = std::max_element(row, row + model_.head.outputs) - row;
+      const SoftmaxSums sums = parameters_.kernels().softmax(row, model_.head.outputs, 1);
       const Guess guess{.loss = labelled ? static_cast<float>(CrossEntropy(logit, sums)) : 0,
                         .choice = static_cast<float>(choice),
                         .probability = row[choice]};

@@ -11,7 +11,7 @@ Forecaster::Forecaster(const Parameters& parameters, const Partition& partition,
       head_(parameters, partition.bundle_rows) {}
 
 float Forecaster::AnchorOf(const Window& window) const {
-  return model_.anchor == Anchor::kLast ? *data_.row(window.origin - 1) : 0;
+  return model_.input.anchor == Anchor::kLast ? *data_.row(window.origin - 1) : 0;
 }
 
 Matrix Forecaster::Forward(Bundle bundle, std::optional<Index> step) {
@@ -21,10 +21,10 @@ Matrix Forecaster::Forward(Bundle bundle, std::optional<Index> step) {
     const Window& window = bundle[r];
     const float anchor = AnchorOf(window);
     const float* from = data_.row(window.origin - window.steps);
-    for (Index t = 0; t < window.steps; ++t, from += model_.inputs) {
+    for (Index t = 0; t < window.steps; ++t, from += model_.input.width) {
       float* to = input.row(packing_.row(t, r));
       to[0] = from[0] - anchor;
-      for (Index column = 1; column < model_.inputs; ++column) to[column] = from[column];
+      for (Index column = 1; column < model_.input.width; ++column) to[column] = from[column];
     }
   }
   return head_.Forward(stack_.Forward(packing_, step), std::ssize(bundle));
@@ -32,11 +32,11 @@ Matrix Forecaster::Forward(Bundle bundle, std::optional<Index> step) {
 
 double Forecaster::Train(Bundle bundle, Index step, Index terms, const Buffer& gradient) {
   const Matrix outputs = Forward(bundle, step);
-  const float slope = 2 / static_cast<float>(terms * model_.outputs);
+  const float slope = 2 / static_cast<float>(terms * model_.head.outputs);
   double squares = 0;
   for (Index r = 0; r < std::ssize(bundle); ++r) {
     const float anchor = AnchorOf(bundle[r]);
-    for (Index j = 0; j < model_.outputs; ++j) {
+    for (Index j = 0; j < model_.head.outputs; ++j) {
       const Index row = bundle[r].origin + j;
       const float error = data_.known(row) ? outputs.row(r)[j] - (*data_.row(row) - anchor) : 0;
       squares += error * error;
@@ -44,15 +44,15 @@ double Forecaster::Train(Bundle bundle, Index step, Index terms, const Buffer& g
     }
   }
   stack_.Backward(packing_, head_.Backward(std::ssize(bundle), gradient), gradient);
-  return squares / static_cast<double>(model_.outputs);
+  return squares / static_cast<double>(model_.head.outputs);
 }
 
 void Forecaster::Predict(Bundle bundle, std::span<float> forecasts) {
   const Matrix outputs = Forward(bundle, std::nullopt);
   for (Index r = 0; r < std::ssize(bundle); ++r) {
     const float anchor = AnchorOf(bundle[r]);
-    for (Index j = 0; j < model_.outputs; ++j) {
-      forecasts[(bundle[r].place * model_.outputs) + j] = outputs.row(r)[j] + anchor;
+    for (Index j = 0; j < model_.head.outputs; ++j) {
+      forecasts[(bundle[r].place * model_.head.outputs) + j] = outputs.row(r)[j] + anchor;
     }
   }
 }

@@ -36,7 +36,7 @@ Affine Head::GradientOf(const AffineTensors& tensors, const Buffer& gradient) co
 Matrix Head::Hidden(Matrix features, Index rows) {
   if (!hidden_) return features;
   const Matrix y = hidden_->Forward(features, rows);
-  ZeroWhereInactive(y, y, rows, parameters_.recipe().model.dense);
+  ZeroWhereInactive(y, y, rows, parameters_.recipe().model.head.dense);
   return y;
 }
 
@@ -48,7 +48,7 @@ Matrix Head::Backward(Index rows, const Buffer& gradient) {
 
 Matrix Head::BackwardHidden(Matrix d_hidden, Index rows, const Buffer& gradient) {
   if (!hidden_) return d_hidden;
-  ZeroWhereInactive(hidden_->y(), d_hidden, rows, parameters_.recipe().model.dense);
+  ZeroWhereInactive(hidden_->y(), d_hidden, rows, parameters_.recipe().model.head.dense);
   return hidden_->Backward(d_hidden, rows, GradientOf(tensors_.front(), gradient));
 }
 

@@ -18,7 +18,8 @@ class NativeEngine final : public Engine {
   NativeEngine(Recipe recipe, const TrainingData& data, CorePool& pool)
       : recipe_(std::move(recipe)),
         partition_(recipe_),
-        kernels_(KernelsForWidth(std::ranges::max(recipe_.model.layers, {}, &Layer::units).units)),
+        kernels_(
+            KernelsForWidth(std::ranges::max(recipe_.model.body.layers, {}, &Layer::units).units)),
         pool_(pool),
         parameters_(recipe_, kernels_),
         carried_(recipe_.carried_floats()),
@@ -81,9 +82,13 @@ class NativeEngine final : public Engine {
 
  private:
   std::unique_ptr<Seat> MakeSeat(const TrainingData& data) {
-    if (recipe_.model.task == Task::kForecast)
-      return std::make_unique<Forecaster>(parameters_, partition_, data);
-    return std::make_unique<Classifier>(parameters_, partition_, data, carried_);
+    switch (recipe_.model.head.kind) {
+      case HeadKind::kForecast: return std::make_unique<Forecaster>(parameters_, partition_, data);
+      case HeadKind::kClassPerExample:
+      case HeadKind::kClassPerStep:
+        return std::make_unique<Classifier>(parameters_, partition_, data, carried_);
+    }
+    Unreachable();
   }
 
   // Longest first, so that sequences of like length share a bundle. Returns the bundles' number.
@@ -119,7 +124,8 @@ class NativeEngine final : public Engine {
 
 std::unique_ptr<Engine> MakeNativeEngine(const Recipe& recipe, const TrainingData& data,
                                          CorePool& pool) {
-  if (recipe.model.task == Task::kImage) throw BadInput("the native engine has no convolutions");
+  if (recipe.model.body.kind == BodyKind::kConvolutional)
+    throw BadInput("the native engine has no convolutions");
   return std::make_unique<native::NativeEngine>(recipe, data, pool);
 }
 

@@ -8,7 +8,7 @@ Recurrence::Recurrence(const Parameters& parameters, const Partition& partition,
                        const CellTensors& tensors)
     : parameters_(parameters),
       tensors_(tensors),
-      cell_(parameters.kernels().cell(parameters.recipe().model.cell, layer.activation)),
+      cell_(parameters.kernels().cell(parameters.recipe().model.body.cell, layer.activation)),
       width_(parameters.layout().Width(layer.units)),
       chunk_steps_(partition.chunk_steps),
       h_(partition.bundle_rows * parameters.recipe().window, width_),

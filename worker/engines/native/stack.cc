@@ -21,19 +21,19 @@ Stack::Stack(const Parameters& parameters, const Partition& partition, std::span
       dropout_(parameters.recipe()),
       carried_(carried),
       input_(partition.bundle_rows * parameters.recipe().window,
-             std::max(parameters.recipe().model.inputs, EmbeddingWidth(parameters))),
+             std::max(parameters.recipe().model.input.width, EmbeddingWidth(parameters))),
       d_input_(
           EmbeddingWidth(parameters) > 0 ? partition.bundle_rows * parameters.recipe().window : 0,
           EmbeddingWidth(parameters)) {
   const Architecture& model = parameters.recipe().model;
   const Index packed_rows = partition.bundle_rows * parameters.recipe().window;
-  Index x_columns = model.inputs;
-  for (const Layer& layer : model.layers) {
+  Index x_columns = model.input.width;
+  for (const Layer& layer : model.body.layers) {
     std::vector<Recurrence> directions;
     for (const CellTensors& tensors : parameters.layout().plain().cells[levels_.size()]) {
       directions.emplace_back(parameters, partition, layer, tensors);
     }
-    const bool top = &layer == &model.layers.back();
+    const bool top = &layer == &model.body.layers.back();
     const bool last_only = top && model.reads_last_step();
     const Index width = parameters.layout().Width(layer.units);
     const Index columns = model.directions() * width;

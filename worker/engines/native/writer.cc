@@ -54,7 +54,7 @@ std::vector<std::int32_t> Write(Recipe recipe, std::span<const float> weights,
   std::ranges::for_each(writing.prompt, read);
   std::vector<std::int32_t> written;
   for (Index i = 0; i < writing.length; ++i) {
-    const std::span logits(head.Forward(features, 1).data, recipe.model.outputs);
+    const std::span logits(head.Forward(features, 1).data, recipe.model.head.outputs);
     logits[writing.banned] = native::kImpossible;
     const Index token =
         native::Choose(kernels, logits, writing.temperature, Random(writing.seed).Uniform(i));

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/base/task.h"
+#include "common/dataset/shape.h"
+
+// What is measured of a built-in model. A metric is a measure of one part, such as "val_rmse".
+namespace trawl {
+
+using Metrics = std::map<std::string, double>;
+
+// What has been added up over the scored targets of one series, or of a whole corpus.
+struct ErrorSums {
+  double count = 0;
+  double loss = 0;      // Squared errors in the model's units, or cross-entropies.
+  double absolute = 0;  // Absolute errors in the model's units.
+  double correct = 0;   // Right guesses.
+};
+
+// What one series' errors are divided by, in the user's units.
+struct ErrorUnits {
+  double model = 1;  // One of the model's units.
+};
+
+// The sums of every series, and their units, in the same order.
+struct Errors {
+  std::span<const ErrorSums> sums;
+  std::span<const ErrorUnits> units;
+};
+
+struct Measure {
+  std::string_view name;
+  std::string_view label;  // As a sentence names it.
+  TaskSet tasks;
+  bool higher_is_better = false;
+  double (*of)(const Errors&) = nullptr;
+
+  // The metric's name: "val_rmse" or "test_rmse".
+  std::string On(Part part) const;
+};
+
+// What a task measures on the validation and test parts. The loss comes first.
+std::vector<Measure> MeasuresOf(Task task);
+
+// False for a name that is no built-in model's metric.
+bool IsHigherBetter(std::string_view metric);
+
+// The metrics of a part; none if nothing was scored.
+Metrics Summarise(Task task, Part part, const Errors& errors);
+
+}  // namespace trawl

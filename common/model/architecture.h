@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/base/integers.h"
+#include "common/base/task.h"
+
+// A model is an input, a body and a head. Code that differs between the kinds of one of them
+// switches on that kind without a default, so that the compiler finds a missing case.
+namespace trawl {
+
+enum class InputKind : std::uint8_t {
+  kWindow,    // The rows of a series before a forecast's origin.
+  kSequence,  // The rows of an example.
+  kTokens,    // Tokens, each replaced by a learnt embedding.
+  kImage
+};
+
+enum class BodyKind : std::uint8_t {
+  kRecurrent,
+  kConvolutional  // Each convolution ends in relu and 2 × 2 max pooling.
+};
+
+enum class HeadKind : std::uint8_t { kForecast, kClassPerExample, kClassPerStep };
+
+// With kLast, the window's last target value is subtracted from the target column on the way in
+// and added to the forecast on the way out.
+enum class Anchor : std::uint8_t { kLast, kNone };
+
+enum class Cell : std::uint8_t { kLstm, kGru, kRnn, kPeepholeLstm };
+enum class Activation : std::uint8_t { kTanh, kRelu };
+
+// What the head reads of the top layer, unless it scores every step.
+enum class Pooling : std::uint8_t { kLast, kMean };
+
+constexpr Index GateCount(Cell cell) {
+  if (cell == Cell::kRnn) return 1;
+  return cell == Cell::kGru ? 3 : 4;
+}
+
+struct Layer {
+  Index units = 1;  // Or a convolution's filters.
+  // Takes the place of tanh in the cell's equations. Gates are always sigmoid.
+  Activation activation = Activation::kTanh;
+};
+
+struct Architecture {
+  struct Input {
+    InputKind kind = InputKind::kWindow;
+    Index width = 1;                // A row's columns, an embedding's width or an image's channels.
+    Index side = 0;                 // Of an image.
+    Anchor anchor = Anchor::kLast;  // Of a window.
+  };
+
+  struct Body {
+    BodyKind kind = BodyKind::kRecurrent;
+    Cell cell = Cell::kLstm;
+    std::vector<Layer> layers;
+    bool bidirectional = false;
+    Index kernel = 3;  // A convolution's side.
+  };
+
+  // A layer of `dense` relu units, if there are any, and then linear outputs.
+  struct Head {
+    HeadKind kind = HeadKind::kForecast;
+    Index dense = 0;
+    Index outputs = 1;  // A forecast's horizon, or the number of classes.
+    Pooling pooling = Pooling::kLast;
+  };
+
+  Input input;
+  Body body;
+  Head head;
+
+  Index directions() const { return body.bidirectional ? 2 : 1; }
+  bool scores_every_step() const { return head.kind == HeadKind::kClassPerStep; }
+  bool reads_last_step() const { return !scores_every_step() && head.pooling == Pooling::kLast; }
+  // The side of the image that a convolution reads. Past the last, it is what the head reads.
+  Index SideAt(Index layer) const { return input.side >> layer; }
+};
+
+// The kinds of input, body and head that do a task, with no layers yet.
+Architecture ArchitectureFor(Task task);
+
+// The task whose data the model trains on.
+Task TaskOf(const Architecture& model);
+
+}  // namespace trawl
