@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -25,6 +26,9 @@ Outcome Rehearse(const Recipe& recipe, const TrainingData& data, const LibtorchO
   const auto batch = [&](Index step) {
     std::vector<Window> windows = MadeUpBatch(recipe, step);
     if (step % 2 == 0) windows.resize(DivideUp(recipe.batch_size, 2));
+    // Examples differ in length, so one of them is padded.
+    if (recipe.model.input.kind == InputKind::kSequence)
+      windows.back().steps = DivideUp(windows.back().steps, 2);
     return windows;
   };
 
@@ -58,14 +62,9 @@ double RelativeDistance(std::span<const float> actual, std::span<const float> ex
                               : std::sqrt(distance / norm);
 }
 
-struct Case {
-  std::string name;
-  Recipe recipe;
-};
-
 // Every cell and optimiser, at odd sizes. cuDNN has one algorithm for narrow layers and another for
 // wide ones, and LibTorch mixes the two from 129 to 192 units.
-std::vector<Case> Cases() {
+std::vector<CheckCase> Cases() {
   const auto make = [](Cell cell, std::vector<Layer> layers, Optimizer optimizer, double rate) {
     return Recipe{.model = {.input = {.width = 3},
                             .body = {.cell = cell, .layers = std::move(layers)},
@@ -94,9 +93,42 @@ std::vector<Case> Cases() {
           {"a language model", language}};
 }
 
+// Each head that predicts classes, with each way to feed it.
+std::vector<CheckCase> CasesWithClasses() {
+  const auto make = [](Task task, Cell cell) {
+    Recipe recipe{.model = ArchitectureFor(task),
+                  .window = task == Task::kImage ? 1 : 9,
+                  .batch_size = 5,
+                  .optimizer = Optimizer::kSgd,
+                  .learning_rate = 0.1,
+                  .dropout = 0.2};
+    recipe.model.input.width = 3;
+    recipe.model.body.cell = cell;
+    recipe.model.body.layers = {{7}, {18}};
+    recipe.model.head.outputs = 5;
+    return recipe;
+  };
+  Recipe pooled = make(Task::kClassify, Cell::kGru);
+  pooled.model.body.bidirectional = true;
+  pooled.model.head.pooling = Pooling::kMean;
+  Recipe labeller = make(Task::kLabel, Cell::kLstm);
+  labeller.model.body.bidirectional = true;
+  Recipe full_softmax = make(Task::kLanguage, Cell::kGru);
+  full_softmax.carries_state = true;
+  Recipe images = make(Task::kImage, Cell::kLstm);
+  images.model.input.side = 11;
+  images.model.head.dense = 6;
+  images.augmentation = {.flip = true, .zoom = 0.2, .shear = 0.2};
+  return {{"a classifier", make(Task::kClassify, Cell::kLstm)},
+          {"a pooled classifier", pooled},
+          {"a labeller", labeller},
+          {"a language model with a full softmax", full_softmax},
+          {"an image classifier", images}};
+}
+
 // Empty if there is none.
 std::string FindDisagreement(const LibtorchOptions& options) {
-  for (const auto& [name, recipe] : Cases()) {
+  for (const auto& [name, recipe] : CheckCases()) {
     const Difference difference = CompareWithCpu(recipe, options);
     if (difference.relative > kCheckTolerance) {
       return Concat("in ", name, ", ", difference.what, " differs from the CPU's by ",
@@ -119,6 +151,12 @@ std::string FindGraphProblem(Device& device) try {
 }
 
 }  // namespace
+
+std::vector<CheckCase> CheckCases() {
+  std::vector<CheckCase> cases = Cases();
+  std::ranges::move(CasesWithClasses(), std::back_inserter(cases));
+  return cases;
+}
 
 Difference CompareWithCpu(const Recipe& recipe, const LibtorchOptions& options) {
   const std::unique_ptr<const TrainingData> data = MadeUpData(recipe);

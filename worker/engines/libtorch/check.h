@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "worker/engines/libtorch/libtorch_engine.h"
 #include "worker/training/gpu_module.h"
@@ -9,6 +10,14 @@ namespace trawl::libtorch {
 
 // Rounding in float32 stays well below this, and a wrong weight, mask or rate goes far above it.
 inline constexpr double kCheckTolerance = 1e-3;
+
+struct CheckCase {
+  std::string name;  // Such as "a GRU".
+  Recipe recipe;
+};
+
+// The small models that CheckDevice trains: every kind of input, body, head and optimiser.
+std::vector<CheckCase> CheckCases();
 
 // Where an engine is furthest from the reference.
 struct Difference {
