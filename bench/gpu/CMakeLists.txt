@@ -13,8 +13,8 @@ foreach(folder common/base common/dataset common/model worker/training worker/en
   add_subdirectory(${PROJECT_SOURCE_DIR}/${folder} ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 
-add_executable(sweep_timer sweep_timer.cc)
-target_link_libraries(sweep_timer PRIVATE trawl_options trawl_libtorch)
+add_executable(sweep_timer agreement.cc profile.cc sweep.cc sweep_timer.cc)
+target_link_libraries(sweep_timer PRIVATE trawl_options trawl_libtorch LibTorch::cpu)
 # pip keeps what LibTorch needs in folders that only the loader is told of.
 target_link_options(sweep_timer PRIVATE LINKER:--allow-shlib-undefined)
 if(TRAWL_CUDA)

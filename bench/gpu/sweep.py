@@ -19,6 +19,10 @@ class Sweep:
     validation_windows: int = 600
     lowest_rate: float = 0.0003  # The highest is nearly ten times this.
 
+    @property
+    def name(self) -> str:
+        return f"lstm{self.neurons}"
+
     def rate(self, run: int) -> float:
         return float(self.lowest_rate * 10 ** (run / self.runs))
 
