@@ -50,7 +50,7 @@ Index UsualStep(std::span<const Index> times) {
 // allows for closed hours and weekends in any time zone. Returns 0 if most rows have no such
 // successor.
 Index RowsInCycle(std::span<const Index> times, Index cycle, Index step) {
-  std::map<Index, Index> counts;
+  std::map<Index, Index, std::greater<>> counts;
   Index matches = 0;
   Index row = 0;
   for (Index later = 0; row < std::ssize(times); ++row) {
@@ -64,9 +64,9 @@ Index RowsInCycle(std::span<const Index> times, Index cycle, Index step) {
   if (2 * matches <= row) return 0;
   // Holidays and missing rows only ever shorten a cycle, so the upper quartile is the usual one.
   Index longer = 0;
-  for (auto count = counts.rbegin(); count != counts.rend(); ++count) {
-    longer += count->second;
-    if (4 * longer > matches) return count->first;
+  for (const auto [rows, count] : counts) {
+    longer += count;
+    if (4 * longer > matches) return rows;
   }
   return 0;
 }

@@ -60,7 +60,7 @@ std::vector<Candidate> ListCandidates(Index season, Index rows) {
   const bool seasonal = season > 1 && season <= rows;
   const double unseasonal_prior = seasonal ? -2 : 0;
   // The last value is listed a second time, with about the prior weight of all its rivals together.
-  candidates.push_back({SmootherSettings{}, unseasonal_prior + 4});
+  candidates.push_back({SmootherSettings{}, 4});
   AddCandidates(1, {0, 0.1, 0.3, 0.6, 1}, unseasonal_prior, candidates);
   if (seasonal) AddCandidates(season, {0.1, 0.3, 0.5, 0.75, 1}, 0, candidates);
   // A season that is a day often comes with a week.
