@@ -64,6 +64,7 @@ bench-search: configure
 
 bench-quality: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target engine_timer programs
+	@$(within) forecasts -- python -B bench/forecasts.py --build $(BUILD) $(BENCH_FLAGS)
 	@$(within) peers -- python -B bench/quality.py --build $(BUILD) $(BENCH_FLAGS)
 
 bench-load: configure

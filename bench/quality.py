@@ -1,6 +1,5 @@
 """Runs each task's example on its public data, and times what makes those tasks slow elsewhere."""
 
-import argparse
 import json
 import os
 import random
@@ -13,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from quality_options import parse_options
 from tables import print_header, print_row
 from training import Timer
 from workloads import Workload
@@ -107,17 +107,13 @@ def audio(bench: Bench) -> None:
 
 def main() -> None:
     parts: list[Callable[[Bench], None]] = [softmax, audio, accuracy, characters, words]
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
-    parser.add_argument("--only", action="append", choices=[part.__name__ for part in parts])
-    options = parser.parse_args()
+    options = parse_options(__doc__)
     with tempfile.TemporaryDirectory() as name:
         for pattern in DATA:
             for path in options.data.resolve().glob(pattern):
                 (Path(name) / path.name).symlink_to(path)
         for part in parts:
-            if not options.only or part.__name__ in options.only:
+            if part.__name__ in options.only:
                 part(Bench(options.build.resolve(), Path(name)))
 
 
