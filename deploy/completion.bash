@@ -5,7 +5,7 @@
 # "operand TYPE".
 _trawl_entries() {
   local line section
-  local flag='^ {2,10}(-.,)? *(--[a-z0-9-]+)( ([A-Z][A-Z:_,.]+|[a-z-]+\|[a-z|-]+)( |$))?'
+  local flag='^ {2,10}(-.,)? *(--[a-z0-9-]+)( ([A-Z][A-Z:_,.]*|[a-z-]+\|[a-z|-]+)( |$))?'
   while IFS= read -r line; do
     if [[ $line == [^\ ]* ]]; then
       section=$line
