@@ -195,6 +195,13 @@ v1::GetTrialResponse Client::GetTrial(const std::string& sweep, const std::strin
   return Call(*link_).Ask(&Stub::GetTrial, request);
 }
 
+v1::GetTrialResponse Client::GetModel(const std::string& sweep, const std::string& trial) {
+  auto request = About<v1::GetTrialRequest>(sweep);
+  request.set_trial(trial);
+  request.set_wants_model(trial.empty());
+  return Call(*link_).Ask(&Stub::GetTrial, request);
+}
+
 v1::ListSweepsResponse Client::ListSweeps() {
   return Call(*link_).Ask(&Stub::ListSweeps, v1::ListSweepsRequest());
 }

@@ -46,6 +46,8 @@ class Client {
   v1::GetLogsResponse GetLogs(Index run);
   v1::Sweep DeleteSweep(const std::string& sweep);
   v1::GetTrialResponse GetTrial(const std::string& sweep, const std::string& trial);
+  // With no sweep named, this may find a refit, which GetTrial does not.
+  v1::GetTrialResponse GetModel(const std::string& sweep, const std::string& trial);
   v1::ListSweepsResponse ListSweeps();
   v1::ListWorkersResponse ListWorkers();
 

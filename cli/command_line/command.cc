@@ -81,12 +81,12 @@ constexpr auto kCommands = std::to_array<Command>({
      .examples = "  trawl report silver -o report.html"},
     {.name = "predict",
      .run = Predict,
-     .summary = "Print the best trial's forecast or classes as CSV, or continue a prompt",
+     .summary = "Print a sweep's forecast or classes as CSV, or continue a prompt",
      .operand = Operand::kSweepAndFile,
      .trains = true,
      .trial = true,
      .add_flags = AddPredictFlags,
-     .examples = "  trawl predict silver today.csv\n"
+     .examples = "  trawl predict silver today.csv --level 80\n"
                  "  trawl predict digits new_clips/\n"
                  "  trawl predict plays --prompt 'ROMEO:'\n"
                  "  trawl predict silver --part test > backtest.csv"},
@@ -97,9 +97,17 @@ constexpr auto kCommands = std::to_array<Command>({
      .trains = true,
      .trial = true,
      .examples = "  trawl predict \"$(trawl refit silver today.csv)\""},
+    {.name = "backtest",
+     .run = RunBacktest,
+     .summary = "Retrain a forecast before each of the last periods, and print its errors",
+     .operand = Operand::kSweepOrLatest,
+     .trains = true,
+     .trial = true,
+     .add_flags = AddBacktestFlags,
+     .examples = "  trawl backtest silver --folds 5"},
     {.name = "export",
      .run = Export,
-     .summary = "Write the best trial's model, for ONNX Runtime or PyTorch",
+     .summary = "Write a sweep's model, for ONNX Runtime or PyTorch",
      .operand = Operand::kSweepOrLatest,
      .trains = true,
      .trial = true,

@@ -70,6 +70,17 @@ void AddDataFlags(CLI::App& app, Operand operand, Options& options) {
         ->check(CLI::Range(Index{1}, Dataset::kMostValues))
         ->option_text("N")
         ->group(kDataGroup);
+    app.add_option("--season", options.season,
+                   "The rows in a season (default: found from the data)")
+        ->check(CLI::Range(1, 1'000'000))
+        ->option_text("N")
+        ->group(kDataGroup);
+    app.add_option("--split", options.split, "Fractions or rows to train, validate and test on")
+        ->option_text("A,B,C")
+        ->group(kDataGroup);
+    app.add_option("--budget", options.budget, "How long to search for, such as 10m")
+        ->option_text("DURATION")
+        ->group(kDataGroup);
   }
   AddDialect(app, options.dialect);
 }
@@ -173,9 +184,19 @@ void AddInspectFlags(CLI::App& app, Options& options) {
 
 void AddResultsFlags(CLI::App& app, Options& options) {
   auto* history = app.add_flag("--history", options.history, "Print each epoch's metrics, as CSV");
-  app.add_flag("--by-step", options.by_step, "Print the error at each step ahead, as CSV")
-      ->excludes(history);
-  app.add_option("--trial", options.trial, "With either: the trial to print")->type_name("ID");
+  auto* by_step =
+      app.add_flag("--by-step", options.by_step, "Print the error at each step ahead, as CSV")
+          ->excludes(history);
+  app.add_flag("--by-group", options.by_group, "Print each series' errors, as CSV")
+      ->excludes(history, by_step);
+  app.add_option("--trial", options.trial, "With one of those: the trial to print")
+      ->type_name("ID");
+}
+
+void AddBacktestFlags(CLI::App& app, Options& options) {
+  app.add_option("--folds", options.folds, "How many periods of a horizon each (default: 3)")
+      ->check(CLI::Range(1, 1000))
+      ->option_text("N");
 }
 
 void AddReportFlags(CLI::App& app, Options& options) {
@@ -205,6 +226,21 @@ void AddPredictFlags(CLI::App& app, Options& options) {
   app.add_option_function<std::string>("--part", set, "Print the back-test on that part instead")
       ->check(CLI::IsMember({"validation", "test"}))
       ->option_text("validation|test");
+
+  const auto add_levels = [&options](const std::vector<double>& percents) {
+    for (const double percent : percents) {
+      if (!(percent >= 1 && percent < 100)) {
+        throw BadInput("--level is a percentage of at least 1 and below 100, such as 80, not ",
+                       FormatNumber(percent));
+      }
+      if (std::ranges::count(options.levels, percent) == 0) options.levels.push_back(percent);
+    }
+  };
+  app.add_option_function<std::vector<double>>(
+         "--level", add_levels, "Add a prediction interval, such as 80; may be repeated")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->option_text("PERCENT");
 
   constexpr const char* kGroup = "LANGUAGE MODEL OPTIONS";
   Prompt& prompt = options.prompt;

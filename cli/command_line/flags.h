@@ -10,6 +10,7 @@ void AddCommand(CLI::App& parent, const Command& command, Options& options);
 
 void AddInspectFlags(CLI::App& app, Options& options);
 void AddResultsFlags(CLI::App& app, Options& options);
+void AddBacktestFlags(CLI::App& app, Options& options);
 void AddReportFlags(CLI::App& app, Options& options);
 void AddPredictFlags(CLI::App& app, Options& options);
 void AddFetchFlags(CLI::App& app, Options& options);

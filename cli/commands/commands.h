@@ -39,6 +39,9 @@ struct Options {
   std::vector<std::string> features;
   std::string group;
   std::optional<Index> horizon;
+  std::optional<Index> season;
+  std::string split;
+  std::string budget;
   std::optional<Task> task;
   std::optional<Unit> unit;
   Dialect dialect;
@@ -46,9 +49,13 @@ struct Options {
   Prompt prompt;
   bool history = false;
   bool by_step = false;
+  bool by_group = false;
+  std::vector<double> levels;  // In percent.
+  std::optional<Index> folds;
   Format format = Format::kTable;
   std::optional<ModelFormat> model_format;
   LocalWorker worker;
+  bool may_train = true;  // Otherwise loading a model whose weights are not stored throws BadInput.
 };
 
 // Each returns its exit status or throws Error. Results go to standard output, and all else to
@@ -64,6 +71,7 @@ int Results(const Options& options);
 int Report(const Options& options);
 int Predict(const Options& options);
 int Refit(const Options& options);
+int RunBacktest(const Options& options);
 int Export(const Options& options);
 int Logs(const Options& options);
 int Fetch(const Options& options);

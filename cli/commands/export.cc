@@ -1,8 +1,15 @@
 #include "cli/export/export.h"
 
+#include <cstddef>
+#include <string>
+#include <vector>
+
 #include "cli/commands/commands.h"
 #include "cli/commands/models.h"
 #include "cli/commands/steps.h"
+#include "cli/export/portable.h"
+#include "cli/model/outlook.h"
+#include "common/base/text.h"
 #include "common/spec/recipes.h"
 
 namespace trawl::cli {
@@ -29,9 +36,36 @@ std::string DescribeUse(const TrainedModel& model) {
     return Concat("rows of ", FormatCount(shape.columns, "value"), ", oldest first, and gives ",
                   classes, shape.task == Task::kLabel ? " at each" : "");
   }
-  return Concat("the last ", FormatCount(model.recipe.window, "row"), " of ",
+  return Concat("the last ", FormatCount(model.window(), "row"), " of ",
                 QuotedList(model.dataset.columns), ", oldest first, and forecasts ",
                 FormatCount(shape.horizon, "value"));
+}
+
+std::string DescribeModel(const TrainedModel& model, bool final) {
+  const std::string trials = model.networks.size() == 1
+                                 ? "trial " + Printable(model.first().trial.id())
+                                 : Concat("the mean of ", model.networks.size(), " trials");
+  std::string subject = final ? Concat("the final forecast, ", trials, " on all rows,") : trials;
+  subject.front() = 'T';
+  return subject;
+}
+
+// Names the series that their rows alone do not forecast as `trawl predict` does.
+void SayLimits(const TrainedModel& model) {
+  if (model.dataset.groups.empty()) return;
+  if (TellsSeriesApart(model)) {
+    Say("note: the forecast depends on the series, and rows alone count as a new one; name it with "
+        "'series', as docs/export.md shows");
+  }
+  const Forecasts next = ForecastNext(model, model.dataset);
+  std::vector<std::string> flat;
+  for (Index s = 0; s < std::ssize(next.groups()); ++s) {
+    if (next.treatment(s).pattern != Pattern::kRegular) flat.push_back(next.groups()[s].name);
+  }
+  if (flat.empty()) return;
+  Say("note: ", SomeQuoted(flat),
+      ": short, constant or intermittent, so 'trawl predict' gives a flat forecast, which the "
+      "exported networks may not");
 }
 
 }  // namespace
@@ -39,15 +73,23 @@ std::string DescribeUse(const TrainedModel& model) {
 int Export(const Options& options) {
   const bool onnx = FormatOf(options) == ModelFormat::kOnnx;
   Session session = OpenExisting(options.destination);
-  const v1::GetTrialResponse found = FindCompletedTrial(session, options);
-  // Before a retraining that would be in vain.
-  if (const Task task = FromProto(found.spec().task()); !onnx && task != Task::kImage) {
-    RequireTorchModule(
-        MakeRecipe(PointOf(found.trial()), {.task = task, .classes = 2, .longest = 1}, 0).model);
+  const ModelChoice choice = ChooseModel(session, options);
+  const Task task = FromProto(choice.found.spec().task());
+  // This is checked first, since loading may train the model.
+  if (!onnx && task != Task::kImage) {
+    for (const v1::Trial& trial : choice.trials)
+      RequireTorchModule(
+          MakeRecipe(PointOf(trial), {.task = task, .classes = 2, .longest = 1}, 0).model);
   }
-  const TrainedModel model = LoadModel(session, options, found);
+  TrainedModel model = LoadModel(session, options, choice);
+  // A final forecast's networks are described by the trials that the user has seen scored.
+  if (choice.final && model.networks.size() == choice.trials.size()) {
+    for (std::size_t n = 0; n < choice.trials.size(); ++n)
+      model.networks[n].trial = choice.trials[n];
+  }
   WriteOutput(options.output, onnx ? ToOnnx(model) : ToSafetensors(model));
-  Say("Trial ", Printable(model.trial.id()), " reads ", DescribeUse(model), ".");
+  Say(DescribeModel(model, choice.final), " reads ", DescribeUse(model), ".");
+  if (task == Task::kForecast) SayLimits(model);
   return 0;
 }
 

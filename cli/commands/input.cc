@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "cli/commands/steps.h"
+#include "cli/readers/data_section.h"
+#include "cli/readers/yaml.h"
 #include "common/os/capacity.h"
 
 namespace trawl::cli {
@@ -11,14 +13,25 @@ namespace {
 SweepInput ReadInput(const Options& options) {
   if (options.target.empty()) {
     RequireNoDataFlags(options);
+    if (!options.budget.empty())
+      throw BadInput("--budget goes with a data file and --target; a spec has 'max_duration'");
     return ReadSweepInput(options.spec);
   }
   if (IsSpec(options.spec))
     throw BadInput("--target goes with a data file; a spec has its 'target' under 'data'");
   const Index cores = MachineCapacity().cores;
-  return ReadDefaultSweep(
-      RequestFor(options.spec, Task::kForecast, options),
-      options.worker.cores == 0 ? cores : std::min(options.worker.cores, cores));
+  DefaultSweepOptions sweep{
+      .cores = options.worker.cores == 0 ? cores : std::min(options.worker.cores, cores)};
+  if (!options.split.empty()) sweep.split = ParseSplit(options.split);
+  if (!options.budget.empty()) {
+    const std::optional<double> seconds = ParseDuration(options.budget);
+    if (!seconds) {
+      throw BadInput("--budget must be a time such as 90s, 30m or 1h30m, not ",
+                     Quoted(options.budget));
+    }
+    sweep.budget = Seconds(*seconds);
+  }
+  return ReadDefaultSweep(RequestFor(options.spec, Task::kForecast, options), sweep);
 }
 
 }  // namespace
@@ -31,7 +44,8 @@ bool IsSpec(const std::filesystem::path& path) {
 void RequireNoDataFlags(const Options& options) {
   const bool columns =
       !options.target.empty() || !options.features.empty() || !options.group.empty();
-  if (columns || options.horizon || options.task || options.unit || options.dialect != Dialect()) {
+  const bool rows = options.horizon || options.season || !options.split.empty();
+  if (columns || rows || options.task || options.unit || options.dialect != Dialect()) {
     throw BadInput(
         "flags about the data go with a data file and --target; a spec has them under 'data'");
   }
@@ -45,7 +59,8 @@ DataRequest RequestFor(const std::filesystem::path& file, Task task, const Optio
                       .group = options.group,
                       .dialect = options.dialect,
                       .unit = options.unit.value_or(Unit::kChar)},
-          .horizon = options.horizon.value_or(1)};
+          .horizon = options.horizon.value_or(1),
+          .season = options.season.value_or(0)};
 }
 
 SweepInput LoadInput(const Options& options) {

@@ -66,7 +66,7 @@ void InspectCorpus(const DataRequest& request, Format format) {
     const std::vector<Index> counts = corpus.CountClasses(part);
     for (std::size_t c = 0; c < counts.size(); ++c) inspection.classes[c].counts[part] = counts[c];
   }
-  inspection.baseline = BaselineMetrics(Examples(std::move(corpus)));
+  inspection.baseline = ScoreBaselines(Examples(std::move(corpus))).front().metrics;
   SayNotes(read.notes);
   PrintSummary(inspection, format);
 }

@@ -2,14 +2,26 @@
 #include "cli/commands/models.h"
 #include "cli/commands/predictions.h"
 #include "cli/commands/steps.h"
+#include "cli/report/verdict.h"
 #include "cli/report/words.h"
 
 namespace trawl::cli {
+namespace {
+
+// A model that is better than the baseline needs no warning.
+void RepeatVerdict(const v1::GetTrialResponse& scored) {
+  const std::optional<Verdict> verdict = Judge(scored.sweep(), scored.trial());
+  if (verdict && verdict->outcome != Verdict::Outcome::kBetter)
+    Say("note: this model ", DescribeVerdict(scored.sweep(), scored.trial()));
+}
+
+}  // namespace
 
 int Predict(const Options& options) {
   Session session = OpenExisting(options.destination);
-  const v1::GetTrialResponse found = FindCompletedTrial(session, options);
-  const Task task = TaskOf(found.sweep());
+  const ModelChoice choice =
+      options.part ? ChooseTrial(session, options) : ChooseModel(session, options);
+  const Task task = TaskOf(choice.found.sweep());
   if (task == Task::kLanguage && options.part) {
     throw BadInput("a language model has no back-test; 'trawl results' has its perplexity");
   }
@@ -18,7 +30,12 @@ int Predict(const Options& options) {
         "--prompt, --length, --temperature and --seed go with task language, and this sweep's is ",
         Name(task));
   }
-  const TrainedModel model = LoadModel(session, options, found);
+  if (task != Task::kForecast && !options.levels.empty())
+    throw BadInput("--level goes with task forecast, and this sweep's is ", Name(task));
+  if (options.part && !options.levels.empty())
+    throw BadInput(
+        "intervals are calibrated on the back-test's own rows; leave out --level or --part");
+  const TrainedModel model = LoadModel(session, options, choice);
   if (options.part) {
     if (model.shape.split.rows(*options.part).size() == 0) {
       throw BadInput("that part of the sweep's data has no rows; a refit trains on them all");
@@ -26,8 +43,20 @@ int Predict(const Options& options) {
     if (!options.file.empty())
       Say("note: a back-test is of the sweep's own data, so the file is not read");
   }
+  const std::optional<ModelChoice> scored = ScoredChoice(session, choice);
+  if (scored) RepeatVerdict(scored->found);
   if (task == Task::kForecast) {
-    PredictValues(model, options);
+    std::optional<Calibration> calibration;
+    if (!options.levels.empty()) {
+      if (!scored)
+        throw BadInput(
+            "the sweep that this refit came from has been deleted, so no held-out row is left to "
+            "calibrate intervals on; leave out --level");
+      calibration.emplace(LoadTrials(session, options, *scored));
+    }
+    PredictValues(
+        model, options,
+        {.percents = options.levels, .calibration = calibration ? &*calibration : nullptr});
   } else if (task == Task::kLanguage) {
     PredictText(model, options);
   } else {

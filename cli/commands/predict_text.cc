@@ -33,7 +33,7 @@ std::string ContinueText(const TrainedModel& model, const Prompt& prompt) {
   if (const Index unknown = std::ranges::count(writing.prompt, vocabulary.unknown()); unknown > 0) {
     Say("note: the prompt has ", FormatCount(unknown, "token"), " that the model does not know");
   }
-  const std::vector<float> written = Infer(model, {.writing = writing});
+  const std::vector<float> written = Infer(model, model.first(), {.writing = writing});
   std::string text = prompt.text;
   vocabulary.Decode(std::vector<std::int32_t>(written.begin(), written.end()), text);
   return text;

@@ -4,12 +4,13 @@
 #include <string>
 
 #include "cli/commands/commands.h"
+#include "cli/model/outlook.h"
 #include "cli/model/trained_model.h"
 
 // What `predict` does with each kind of model.
 namespace trawl::cli {
 
-void PredictValues(const TrainedModel& model, const Options& options);
+void PredictValues(const TrainedModel& model, const Options& options, Levels levels);
 void PredictClasses(const TrainedModel& model, const Options& options);
 void PredictText(const TrainedModel& model, const Options& options);
 

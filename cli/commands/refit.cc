@@ -1,5 +1,3 @@
-#include <cmath>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -10,7 +8,6 @@
 #include "cli/readers/sweep_input.h"
 #include "cli/report/words.h"
 #include "common/dataset/stored_data.h"
-#include "common/spec/values.h"
 
 namespace trawl::cli {
 namespace {
@@ -26,29 +23,23 @@ std::string ReadNewData(const std::string& own, const Options& options) {
                        : EncodeDataset(read_like(DecodeDataset(own)));
 }
 
-// A refit has no rows to watch, so it trains for as long as proved best.
-v1::Trial WithoutPatience(v1::Trial trial) {
-  if (const std::optional<double> best = FindMetric(trial.metrics(), "best_epoch")) {
-    trial.mutable_parameters()->erase("patience");
-    (*trial.mutable_parameters())["epochs"] = IntegerValue(std::llround(*best));
-  }
-  return trial;
-}
-
 }  // namespace
 
 int Refit(const Options& options) {
   Session session = OpenExisting(options.destination);
-  const v1::GetTrialResponse found = FindCompletedTrial(session, options);
+  const ModelChoice choice = ChooseModel(session, options);
+  const v1::GetTrialResponse& found = choice.found;
   std::string data = session.client().Download(found.dataset_hash());
   if (!options.file.empty()) data = ReadNewData(data, options);
-  Say("Training the settings of trial ", Printable(found.trial().id()), " on all ",
-      CountData(LoadTrainingData(data, {.trains_on_all = true})->shape()), ".");
-  v1::Spec spec = SpecOf(WithoutPatience(found.trial()), found.spec());
-  spec.set_name("refit-" + found.trial().id());
-  spec.mutable_fold()->set_trains_on_all(true);
-  spec.mutable_metric()->set_name("train_loss");
-  spec.mutable_metric()->set_maximize(false);
+  const bool several = choice.trials.size() > 1;
+  Say("Training the settings of ",
+      several ? FormatCount(std::ssize(choice.trials), "trial")
+              : "trial " + Printable(found.trial().id()),
+      " on all ", CountData(LoadTrainingData(data, {.fold = {.trains_on_all = true}})->shape()),
+      ".");
+  v1::Spec spec = RefitSpecOf(choice.trials, found.spec());
+  spec.set_refits(several ? found.sweep().id() : found.trial().id());
+  spec.set_name("refit-" + spec.refits());
 
   const v1::Sweep sweep = Train(session, options, spec, session.client().StoreDataset(data));
   const std::string subject = Printable(sweep.id()) + DestinationFlags(options.destination);

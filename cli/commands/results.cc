@@ -1,21 +1,15 @@
-#include <cmath>
-#include <optional>
 #include <string>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/error_columns.h"
 #include "cli/commands/models.h"
 #include "cli/commands/steps.h"
-#include "cli/model/forecasts.h"
 #include "cli/report/csv.h"
 #include "cli/report/words.h"
 #include "common/dataset/metrics.h"
 
 namespace trawl::cli {
 namespace {
-
-std::string NumberCell(std::optional<double> value) {
-  return value && std::isfinite(*value) ? FormatNumber(*value) : "";
-}
 
 void PrintHistory(Client& client, const Options& options) {
   const v1::GetTrialResponse found = client.GetTrial(options.sweep, options.trial);
@@ -37,38 +31,52 @@ void PrintHistory(Client& client, const Options& options) {
   });
 }
 
-void PrintByStep(Session& session, const Options& options) {
-  const v1::GetTrialResponse found = FindCompletedTrial(session, options);
-  if (const Task task = TaskOf(found.sweep()); task != Task::kForecast) {
-    throw BadInput("--by-step goes with task forecast, and this sweep's is ", Name(task));
+void PrintByStep(const Backtest& backtest, Part part) {
+  const ErrorColumns columns{.measures = {"rmse", "mae"}};
+  std::cout << "step,part" << columns.Titles();
+  for (Index step = 0; step < backtest.forecasts().horizon(); ++step)
+    std::cout << step + 1 << ',' << Name(part) << columns.Cells(backtest.AtStep(step));
+}
+
+void PrintByGroup(const Backtest& backtest, Part part) {
+  const ErrorColumns columns;
+  const Comparison errors = backtest.BySeries();
+  const std::vector<Group>& groups = backtest.forecasts().groups();
+  std::cout << "group,part" << columns.Titles();
+  for (Index s = 0; s < std::ssize(groups); ++s) {
+    const std::string& name = groups[s].name;
+    std::cout << NameCell(name.empty() ? backtest.model().dataset.columns.front() : name) << ','
+              << Name(part) << columns.Cells(errors.Only(s));
   }
-  const TrainedModel model = LoadModel(session, options, found);
-  const Backtest backtest(model, model.HeldOutPart());
-  if (backtest.origins().empty())
+}
+
+void PrintErrors(Session& session, const Options& options) {
+  const ModelChoice choice = ChooseTrial(session, options);
+  if (const Task task = TaskOf(choice.found.sweep()); task != Task::kForecast) {
+    throw BadInput(options.by_step ? "--by-step" : "--by-group",
+                   " goes with task forecast, and this sweep's is ", Name(task));
+  }
+  const TrainedModel model = LoadTrials(session, options, choice);
+  const Part part = model.HeldOutPart();
+  const Backtest backtest(model, part);
+  if (backtest.forecasts().origins().empty())
     throw BadInput("a refit trains on every row, so none is left to score it on");
-  std::cout << "step,part,rmse,mae,baseline_rmse,baseline_mae\n";
-  Index number = 0;
-  for (const StepError& step : backtest.ErrorsByStep()) {
-    std::cout << ++number << ',' << Name(backtest.part());
-    for (const double error : {step.rmse, step.mae, step.baseline_rmse, step.baseline_mae})
-      std::cout << ',' << NumberCell(error);
-    std::cout << '\n';
-  }
+  (options.by_step ? PrintByStep : PrintByGroup)(backtest, part);
 }
 
 }  // namespace
 
 int Results(const Options& options) {
-  const bool detailed = options.history || options.by_step;
+  const bool detailed = options.history || options.by_step || options.by_group;
   if (detailed && options.format == Format::kJson)
-    throw BadInput("--history and --by-step print CSV; leave out --format");
+    throw BadInput("--history, --by-step and --by-group print CSV; leave out --format");
   if (!detailed && !options.trial.empty())
-    throw BadInput("--trial goes with --history or --by-step");
+    throw BadInput("--trial goes with --history, --by-step or --by-group");
   Session session = OpenExisting(options.destination);
   if (options.history) {
     PrintHistory(session.client(), options);
-  } else if (options.by_step) {
-    PrintByStep(session, options);
+  } else if (detailed) {
+    PrintErrors(session, options);
   } else {
     PrintResults(session.client(), options.sweep, options.format);
   }

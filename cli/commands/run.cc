@@ -1,5 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/input.h"
+#include "cli/commands/models.h"
 #include "cli/commands/steps.h"
 #include "cli/commands/training.h"
 #include "cli/report/words.h"
@@ -8,7 +9,7 @@
 namespace trawl::cli {
 namespace {
 
-void SayNextCommands(const Options& options, const v1::Sweep& sweep) {
+void SayNextCommands(const Options& options, const v1::Spec& spec, const v1::Sweep& sweep) {
   const std::string subject = Printable(sweep.id()) + DestinationFlags(options.destination);
   Say("\nNext:");
   Say("  trawl report ", subject, " -o report.html");
@@ -17,16 +18,27 @@ void SayNextCommands(const Options& options, const v1::Sweep& sweep) {
     if (sweep.best().weights_kept()) Say("  trawl fetch ", subject);
     return;
   }
-  Say("  trawl predict ", subject);
-  Say("  trawl refit ", subject);
+  Say("  trawl predict ", subject, TaskOf(sweep) == Task::kForecast ? " --level 80" : "");
+  if (spec.ensemble() == 0) Say("  trawl refit ", subject);
   Say("  trawl export ", subject, " --format onnx -o model.onnx");
 }
 
-int Finish(Session& session, const Options& options, const v1::Sweep& sweep) {
+void TrainFinalForecast(Session& session, const Options& options, const v1::Sweep& sweep) try {
+  LoadModel(
+      session, options,
+      ChooseModel(session, session.client().GetTrial(sweep.id(), ""), /*trial_is_named=*/false));
+} catch (const Error&) {
+  Say("The sweep itself is done, and 'trawl predict ", Printable(sweep.id()),
+      DestinationFlags(options.destination), "' goes on with its final forecast.");
+  throw;
+}
+
+int Finish(Session& session, const Options& options, const v1::Spec& spec, const v1::Sweep& sweep) {
   PrintResults(session.client(), sweep.id(), options.format);
   std::cout.flush();
   if (options.format != Format::kTable && !sweep.stop_reason().empty()) Say(DescribeStop(sweep));
-  if (sweep.has_best() && options.format == Format::kTable) SayNextCommands(options, sweep);
+  if (sweep.has_best() && spec.ensemble() > 0) TrainFinalForecast(session, options, sweep);
+  if (sweep.has_best() && options.format == Format::kTable) SayNextCommands(options, spec, sweep);
   return ExitStatusOf(sweep);
 }
 
@@ -36,7 +48,7 @@ int Run(const Options& options) {
   const SweepInput input = LoadInput(options);
   Session session(options.destination);
   const std::string hash = session.client().StoreDataset(input.upload);
-  return Finish(session, options, Train(session, options, input.spec, hash));
+  return Finish(session, options, input.spec, Train(session, options, input.spec, hash));
 }
 
 int Extend(const Options& options) {
@@ -54,7 +66,7 @@ int Extend(const Options& options) {
     return response.sweep().id();
   };
   if (session.local())
-    return Finish(session, options, Attend(session, options, input.spec, extend));
+    return Finish(session, options, input.spec, Attend(session, options, input.spec, extend));
   const std::string id = extend();
   Say("'trawl watch ", Printable(id), DestinationFlags(options.destination), "' follows it.");
   return 0;

@@ -7,8 +7,8 @@
 // Each returns a file's bytes. docs/export.md describes both.
 namespace trawl::cli {
 
-// Takes raw values and gives raw forecasts or probabilities: scaling and anchoring are in the
-// graph.
+// Takes raw values and gives raw forecasts or probabilities. Scaling, anchoring, the mean over the
+// networks and the floor at zero are in the graph.
 std::string ToOnnx(const TrainedModel& model);
 
 // The state of plain torch.nn modules. Throws BadInput for a cell that those do not have.

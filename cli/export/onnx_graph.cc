@@ -69,6 +69,17 @@ std::string OnnxGraph::IntegerInput(const std::string& name, const Shape& shape)
   return name;
 }
 
+// An input that has an initializer of its name takes that as its default.
+std::string OnnxGraph::OptionalIntegerInput(const std::string& name, Index fallback) {
+  IntegerInput(name, {});
+  Integers({fallback});
+  onnx::GraphProto& graph = *model_->mutable_graph();
+  graph.mutable_initializer()->rbegin()->set_name(name);
+  onnx::TypeProto& type = *graph.mutable_input()->rbegin()->mutable_type();
+  type.mutable_tensor_type()->mutable_shape()->mutable_dim(0)->set_dim_param("batch_or_one");
+  return name;
+}
+
 void OnnxGraph::Output(const std::string& name, const Shape& shape, const std::string& source) {
   Apply("Identity", {source});
   model_->mutable_graph()->mutable_node()->rbegin()->set_output(0, name);
@@ -83,6 +94,10 @@ std::string OnnxGraph::Floats(const std::string& name, const Shape& shape,
   tensor.mutable_dims()->Assign(shape.begin(), shape.end());
   tensor.set_raw_data(values.data(), values.size_bytes());
   return name;
+}
+
+std::string OnnxGraph::Float(float value) {
+  return Floats(Concat("float_", model_->graph().initializer_size()), {}, {&value, 1});
 }
 
 std::string OnnxGraph::Integers(const std::vector<Index>& values) {

@@ -33,8 +33,11 @@ class OnnxGraph {
   std::string Input(const std::string& name, const Shape& shape);
   std::string IntegerInput(const std::string& name, const Shape& shape);
   void Output(const std::string& name, const Shape& shape, const std::string& source);
+  // An input of one integer for each of the batch, or one for them all, that may be left out.
+  std::string OptionalIntegerInput(const std::string& name, Index fallback);
 
   std::string Floats(const std::string& name, const Shape& shape, std::span<const float> values);
+  std::string Float(float value);
   std::string Integers(const std::vector<Index>& values);
 
   // Returns the operator's output of that number, and leaves out those before it. An empty input

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "cli/model/trained_model.h"
@@ -14,6 +15,27 @@ namespace trawl::cli {
 // blocks of columns are taken in that order.
 std::vector<float> Transposed(const TensorSpec& tensor, std::span<const float> weights,
                               std::span<const Index> gates = {});
+
+// What an exported forecast knows of one series of the model's data set.
+struct ExportedSeries {
+  std::string name;
+  std::vector<Scale> scales;  // [columns]
+  bool nonnegative = true;    // Its target has never been below zero.
+};
+
+// In the order of Dataset::Groups. The model must forecast.
+std::vector<ExportedSeries> SeriesOf(const TrainedModel& model);
+
+// A network's scaling, but kGlobal in place of kSeries where all the series have one scale.
+Scaling ScalingOf(const TrainedModel& model, const Network& network);
+
+// Whether a forecast depends on which series its rows are of.
+bool TellsSeriesApart(const TrainedModel& model);
+
+// Whether the model is one network that reads a row at a time at a fixed scale, with no linear map.
+// Its file describes that network at the top level. Any other lists its `networks`, so that a
+// program that knows only plain models fails, and does not forecast wrongly.
+bool IsPlain(const TrainedModel& model);
 
 // Where the model came from, and how it is fed.
 nlohmann::json About(const TrainedModel& model);

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/export/export.h"
@@ -50,52 +53,64 @@ Json RecurrentModule(const Architecture& model, const Layer& layer, Index inputs
   return Module("RNN", arguments);
 }
 
-class Exporter {
+// Writes one network's tensors to a file, and the modules that hold them to its description.
+class ModuleWriter {
  public:
-  explicit Exporter(const TrainedModel& model)
-      : model_(model),
-        architecture_(model.recipe.model),
+  // The names of the tensors start with `prefix`.
+  ModuleWriter(const Network& network, std::string prefix, Safetensors& file, Json& about)
+      : architecture_(network.recipe.model),
+        weights_(network.weights),
         layout_(architecture_),
-        about_(About(model)) {}
+        prefix_(std::move(prefix)),
+        file_(file),
+        about_(about) {}
 
-  std::string Export() && {
+  void Write() {
     if (layout_.embedding) AddEmbedding(layout_.tensors[*layout_.embedding]);
     for (const AffineTensors& convolution : layout_.convolutions) AddConvolution(convolution);
     for (std::size_t l = 0; l < layout_.cells.size(); ++l) AddRecurrent(l);
-    AddHead();
-    return std::move(file_).Finish(about_);
+    if (layout_.head.size() > 1) {
+      AddLinear("head", layout_.head.front(), architecture_.head.dense);
+      about_["head"].push_back(Module("ReLU", Json::object()));
+    }
+    // A forecast's first outputs are the median's, and the other quantiles are left out.
+    if (!layout_.head.empty()) AddLinear("head", layout_.head.back(), architecture_.head.outputs);
+    if (layout_.linear) AddLinear("linear", *layout_.linear, architecture_.head.outputs);
   }
 
  private:
-  void Add(const std::string& name, TensorId id) {
+  // Writes only the first `outputs` columns, if that is given.
+  void Add(const std::string& name, TensorId id, std::optional<Index> outputs = std::nullopt) {
     const TensorSpec& tensor = layout_.tensors[id];
-    std::vector<Index> shape{tensor.columns.size()};
+    std::vector<Index> shape{outputs.value_or(tensor.columns.size())};
     if (tensor.role == TensorSpec::Role::kFilters) {
       shape.insert(shape.end(),
                    {tensor.rows.blocks, architecture_.body.kernel, architecture_.body.kernel});
     } else if (tensor.is_kernel()) {
       shape.push_back(tensor.rows.size());
     }
-    file_.Add(name, shape, Transposed(tensor, model_.weights));
+    const std::vector<float> values = Transposed(tensor, weights_);
+    file_.Add(prefix_ + name, shape, std::span(values).first(shape.front() * tensor.rows.size()));
   }
 
-  // To the list of that name.
-  void AddAffine(const char* list, const AffineTensors& tensors, const Json& module) {
-    Add(Concat(list, ".", about_[list].size(), ".weight"), tensors.kernel);
-    Add(Concat(list, ".", about_[list].size(), ".bias"), tensors.bias);
+  // Appends a module to the list of that name.
+  void AddAffine(const char* list, const AffineTensors& tensors, Index outputs,
+                 const Json& module) {
+    Add(Concat(list, ".", about_[list].size(), ".weight"), tensors.kernel, outputs);
+    Add(Concat(list, ".", about_[list].size(), ".bias"), tensors.bias, outputs);
     about_[list].push_back(module);
   }
 
   void AddEmbedding(const TensorSpec& tensor) {
-    file_.Add("layers.0.weight", {tensor.rows.size(), tensor.columns.size()},
-              std::span(model_.weights).subspan(tensor.offset, tensor.size()));
+    file_.Add(prefix_ + "layers.0.weight", {tensor.rows.size(), tensor.columns.size()},
+              weights_.subspan(tensor.offset, tensor.size()));
     about_["layers"].push_back(Module("Embedding", {{"num_embeddings", tensor.rows.size()},
                                                     {"embedding_dim", tensor.columns.size()}}));
   }
 
   void AddConvolution(const AffineTensors& convolution) {
     const TensorSpec& filters = layout_.tensors[convolution.kernel];
-    AddAffine("layers", convolution,
+    AddAffine("layers", convolution, filters.columns.size(),
               Module("Conv2d", {{"in_channels", filters.rows.blocks},
                                 {"out_channels", filters.columns.size()},
                                 {"kernel_size", architecture_.body.kernel},
@@ -118,7 +133,7 @@ class Exporter {
       if (cell.extra) {
         Add(name("bias_hh"), *cell.extra);
       } else {
-        file_.Add(name("bias_hh"), {kernel.columns.size()},
+        file_.Add(prefix_ + name("bias_hh"), {kernel.columns.size()},
                   std::vector<float>(kernel.columns.size()));
       }
     }
@@ -126,26 +141,24 @@ class Exporter {
         RecurrentModule(architecture_, architecture_.body.layers[l], kernel.rows.size()));
   }
 
-  void AddHead() {
-    for (const AffineTensors& dense : layout_.head) {
-      if (&dense != layout_.head.data()) about_["head"].push_back(Module("ReLU", Json::object()));
-      const TensorSpec& kernel = layout_.tensors[dense.kernel];
-      AddAffine("head", dense,
-                Module("Linear", {{"in_features", kernel.rows.size()},
-                                  {"out_features", kernel.columns.size()}}));
-    }
+  void AddLinear(const char* list, const AffineTensors& tensors, Index outputs) {
+    const Index inputs = layout_.tensors[tensors.kernel].rows.size();
+    AddAffine(list, tensors, outputs,
+              Module("Linear", {{"in_features", inputs}, {"out_features", outputs}}));
   }
 
-  const TrainedModel& model_;
   const Architecture& architecture_;
-  const WeightsLayout layout_;
-  Json about_;
-  Safetensors file_;
+  std::span<const float> weights_;
+  WeightsLayout layout_;
+  std::string prefix_;
+  Safetensors& file_;
+  Json& about_;
 };
 
 }  // namespace
 
 void RequireTorchModule(const Architecture& model) {
+  if (model.body.kind != BodyKind::kRecurrent) return;
   const bool relu =
       std::ranges::count(model.body.layers, Activation::kRelu, &Layer::activation) > 0;
   if (model.body.cell == Cell::kPeepholeLstm || (relu && model.body.cell != Cell::kRnn)) {
@@ -157,8 +170,16 @@ void RequireTorchModule(const Architecture& model) {
 }
 
 std::string ToSafetensors(const TrainedModel& model) {
-  RequireTorchModule(model.recipe.model);
-  return Exporter(model).Export();
+  Safetensors file;
+  Json about = About(model);
+  const bool listed = about.contains("networks");
+  for (std::size_t n = 0; n < model.networks.size(); ++n) {
+    RequireTorchModule(model.networks[n].recipe.model);
+    ModuleWriter(model.networks[n], listed ? Concat("networks.", n, ".") : "", file,
+                 listed ? about["networks"][n] : about)
+        .Write();
+  }
+  return std::move(file).Finish(about);
 }
 
 }  // namespace trawl::cli

@@ -114,6 +114,33 @@ std::vector<Index> NextTimes(std::span<const Index> times, Index count) {
   return next;
 }
 
+std::vector<Index> NextTimes(const Dataset& dataset, Index count) {
+  constexpr Index kRowsToShowRhythm = 10;
+  if (dataset.times.empty()) return {};
+  const std::vector<Group> groups = dataset.Groups();
+  const auto times_of = [&](const Group& group) {
+    return std::span(dataset.times).subspan(group.rows.begin, group.rows.size());
+  };
+  const std::span<const Index> longest =
+      times_of(std::ranges::max(groups, {}, [](const Group& group) { return group.rows.size(); }));
+  std::vector<Index> all;
+  for (const Group& group : groups) {
+    std::span<const Index> times = times_of(group);
+    std::vector<Index> borrowed;
+    if (std::ssize(times) < kRowsToShowRhythm) {
+      borrowed.assign(longest.begin(), std::ranges::lower_bound(longest, times.front()));
+      if (borrowed.empty() && times.size() == 1)
+        borrowed = {times[0] - UsualStep(longest).value_or(0)};
+      borrowed.insert(borrowed.end(), times.begin(), times.end());
+      times = borrowed;
+    }
+    const std::vector<Index> next = NextTimes(times, count);
+    if (next.empty()) return {};
+    all.insert(all.end(), next.begin(), next.end());
+  }
+  return all;
+}
+
 TimeFormat::TimeFormat(std::span<const Index> times)
     : has_clock_(std::ranges::any_of(times, [](Index time) { return time % kDay != 0; })),
       has_fraction_(std::ranges::any_of(times, [](Index time) { return time % kSecond != 0; })) {}

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/base/integers.h"
+#include "common/dataset/dataset.h"
 
 // Times are those of a Dataset: milliseconds from 1970, in the file's own time zone.
 namespace trawl::cli {
@@ -13,6 +13,10 @@ namespace trawl::cli {
 // that skips the days and hours of the week that they skip. Holidays are not foreseen. Empty if
 // `times` never advance.
 std::vector<Index> NextTimes(std::span<const Index> times, Index count);
+
+// [groups][count]: those that follow each series. One with too few rows to show a rhythm takes that
+// of the longest. Empty if the data has no times, or if they never advance.
+std::vector<Index> NextTimes(const Dataset& dataset, Index count);
 
 // Writes times as ISO 8601, down to the finest unit that any of `times` needs.
 class TimeFormat {

@@ -1,85 +1,160 @@
 #include "cli/model/forecasts.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cmath>
+#include <limits>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "cli/model/inference.h"
 
 namespace trawl::cli {
 namespace {
 
-// The worker gets only the rows that those windows read.
-std::vector<float> Forecast(const TrainedModel& model, const Dataset& data,
-                            std::span<const Index> origins) {
-  if (origins.empty()) return {};
-  const Index width = std::ssize(data.columns);
-  Dataset rows{.columns = data.columns, .horizon = model.dataset.horizon};
-  InferenceJob job;
-  Index copied = 0;
-  for (const Index origin : origins) {
-    const Index first = std::max(origin - model.recipe.window, copied);
-    rows.values.insert(rows.values.end(), data.values.begin() + (first * width),
-                       data.values.begin() + (origin * width));
-    job.origins.push_back(rows.rows());
-    copied = origin;
-  }
-  rows.split.train = rows.rows();
-  job.data = EncodeDataset(rows);
-  return Infer(model, std::move(job));
+// The row, or the series' end if it has none.
+Index FirstNegative(const Dataset& rows, const Group& group) {
+  Index row = group.rows.begin;
+  while (row < group.rows.end && rows.target(row) >= 0) ++row;
+  return row;
 }
 
-double Unscaled(float value, const Scale& scale) { return scale.mean + (value * scale.divisor()); }
+// Exponential smoothing from the mean. An intermittent series' rate shows only over many rows.
+double FlatForecast(std::span<const double> targets, Pattern pattern) {
+  const double share = pattern == Pattern::kIntermittent ? 0.03 : 0.3;
+  double level = 0;
+  double count = 0;
+  for (const double target : targets) {
+    if (!std::isnan(target)) level += (target - level) / ++count;
+  }
+  for (const double target : targets) {
+    if (!std::isnan(target)) level += (target - level) * share;
+  }
+  return level;
+}
+
+Pattern PatternFor(const TrainedModel& model, std::span<const double> targets, bool trained_on) {
+  if (model.dataset.groups.empty()) return Pattern::kRegular;
+  const Index season = model.profile.season;
+  const Pattern pattern = PatternOf(targets, season, std::min(FewestRows(season), model.window()));
+  if (pattern == Pattern::kShort) return pattern;
+  const bool modelled = pattern == Pattern::kIntermittent && model.profile.models_intermittent;
+  return trained_on || modelled ? Pattern::kRegular : pattern;
+}
 
 }  // namespace
 
-Backtest::Backtest(const TrainedModel& model, Part part)
-    : model_(&model),
-      part_(part),
-      origins_(model.dataset.Origins(part, model.recipe.window)),
-      values_(Forecast(model, model.dataset, origins_)) {}
-
-double Backtest::forecast(Index origin, Index step) const {
-  const Index window = std::ranges::lower_bound(origins_, origin) - origins_.begin();
-  return Unscaled(values_[(window * dataset().horizon) + step], model_->scales.front());
-}
-
-std::optional<double> Backtest::actual(Index row) const {
-  return std::ranges::binary_search(dataset().gaps, row) ? std::nullopt
-                                                         : std::optional(filled(row));
-}
-
-std::vector<StepError> Backtest::ErrorsByStep() const {
-  std::vector<StepError> steps;
-  for (Index step = 0; step < dataset().horizon; ++step) {
-    StepError sum;
-    double count = 0;
-    for (const Index origin : origins_) {
-      const std::optional<double> target = actual(origin + step);
-      if (!target) continue;
-      const double error = forecast(origin, step) - *target;
-      const double naive = filled(origin - 1) - *target;
-      sum.rmse += error * error;
-      sum.mae += std::abs(error);
-      sum.baseline_rmse += naive * naive;
-      sum.baseline_mae += std::abs(naive);
-      count += 1;
+Forecasts::Forecasts(const TrainedModel& model, const Dataset& rows, std::vector<Index> origins)
+    : origins_(std::move(origins)),
+      groups_(rows.Groups()),
+      horizon_(model.dataset.horizon),
+      treatments_(groups_.size()),
+      first_negatives_(groups_.size()),
+      values_(origins_.size() * horizon_),
+      spreads_(values_.size()) {
+  Treat(model, rows);
+  for (const Network& network : model.networks) AddNetwork(model, network, rows);
+  for (Index window = 0; window < std::ssize(origins_); ++window) {
+    const std::span forecast = std::span(values_).subspan(window * horizon_, horizon_);
+    const Index series = SeriesOf(window);
+    if (const Pattern pattern = treatments_[series].pattern; pattern != Pattern::kRegular) {
+      const RowRange history{groups_[series].rows.begin, origins_[window]};
+      std::ranges::fill(forecast, FlatForecast(rows.Targets(history), pattern));
     }
-    steps.push_back({.rmse = std::sqrt(sum.rmse / count),
-                     .mae = sum.mae / count,
-                     .baseline_rmse = std::sqrt(sum.baseline_rmse / count),
-                     .baseline_mae = sum.baseline_mae / count});
+    const double least = floor(window);
+    for (double& value : forecast) value = std::max(least, value);
   }
-  return steps;
 }
 
-std::vector<double> ForecastNext(const TrainedModel& model, const Dataset& rows) {
-  std::vector<double> values;
-  std::vector<Index> ends;
-  for (const Group& group : rows.Groups()) ends.push_back(group.rows.end);
-  for (const float value : Forecast(model, rows, ends)) {
-    values.push_back(Unscaled(value, model.scales.front()));
+void Forecasts::Treat(const TrainedModel& model, const Dataset& rows) {
+  const std::vector<Group> known = model.dataset.Groups();
+  std::map<std::string_view, std::size_t> places;
+  for (std::size_t s = 0; s < known.size(); ++s) places[known[s].name] = s;
+
+  for (std::size_t s = 0; s < groups_.size(); ++s) {
+    Group history = groups_[s];
+    const auto origin = std::ranges::upper_bound(origins_, history.rows.begin);
+    if (origin == origins_.end() || *origin > history.rows.end) continue;
+    history.split = {.train = *origin - history.rows.begin};
+    const auto place = places.find(history.name);
+    const bool is_known = place != places.end();
+    const bool trained_on = is_known && model.profile.series[place->second].modelled;
+
+    Treatment& treatment = treatments_[s];
+    treatment.pattern = PatternFor(model, rows.Targets(history.training_rows()), trained_on);
+    if (model.dataset.pooled) {
+      treatment.scales = model.scales;
+    } else {
+      treatment.scales = trained_on ? model.profile.series[place->second].scales
+                                    : FitOwnScales(rows, history, model.scales);
+    }
+    first_negatives_[s] = FirstNegative(rows, groups_[s]);
+    // Another file may hold only the latest rows of a series that was negative before them.
+    if (is_known && &rows != &model.dataset) {
+      const Group& before = known[place->second];
+      if (FirstNegative(model.dataset, before) < before.rows.end) first_negatives_[s] = -1;
+    }
   }
-  return values;
+}
+
+// The worker gets only the stretch of each series that the windows read.
+void Forecasts::AddNetwork(const TrainedModel& model, const Network& network, const Dataset& rows) {
+  const Architecture& architecture = network.recipe.model;
+  const auto scales_of = [&](Index series) -> const std::vector<Scale>& {
+    return architecture.input.scaling == Scaling::kGlobal ? model.scales
+                                                          : treatments_[series].scales;
+  };
+  const Index width = std::ssize(rows.columns);
+  Dataset stretches{.columns = rows.columns, .horizon = horizon_, .season = model.profile.season};
+  InferenceJob job;
+  std::vector<Index> windows;
+  for (Index window = 0, last_series = -1, copied = 0; window < std::ssize(origins_); ++window) {
+    const Index series = SeriesOf(window);
+    if (treatments_[series].pattern != Pattern::kRegular) continue;
+    if (std::exchange(last_series, series) != series) {
+      stretches.groups.push_back({.rows = {stretches.rows(), stretches.rows()}});
+      std::ranges::copy(scales_of(series), std::back_inserter(job.scales));
+      copied = groups_[series].rows.begin;
+    }
+    const Index origin = origins_[window];
+    const Index first = std::max(origin - network.recipe.window, std::exchange(copied, origin));
+    stretches.values.insert(stretches.values.end(), rows.values.begin() + (first * width),
+                            rows.values.begin() + (origin * width));
+    Group& stretch = stretches.groups.back();
+    stretch.rows.end = stretches.split.train = stretches.rows();
+    stretch.split.train = stretch.rows.size();
+    job.origins.push_back(stretch.rows.end);
+    windows.push_back(window);
+  }
+  if (windows.empty()) return;
+  job.data = EncodeDataset(stretches);
+  const std::vector<float> outputs = Infer(model, network, std::move(job));
+
+  const auto networks = static_cast<double>(model.networks.size());
+  std::span<const float> quantiles = outputs;
+  for (const Index window : windows) {
+    const Scale& scale = scales_of(SeriesOf(window)).front();
+    for (Index step = 0; step < horizon_; ++step) {
+      const Index at = (window * horizon_) + step;
+      values_[at] += (scale.mean + (quantiles[step] * scale.divisor())) / networks;
+      if (architecture.head.loss != Loss::kQuantile) continue;
+      static_assert(kQuantiles[1] == 0.1F && kQuantiles[2] == 0.9F);
+      const double range = quantiles[(2 * horizon_) + step] - quantiles[horizon_ + step];
+      spreads_[at] += std::max(range, 0.0) / 2 * scale.divisor() / networks;
+    }
+    quantiles = quantiles.subspan(architecture.head.width());
+  }
+}
+
+double RoundForecast(double value, const Scale& scale) {
+  constexpr int kFloatDigits = 8;
+  if (scale.deviation == 0) return value;
+  const double more = std::floor(std::log10(std::max(std::abs(value) / scale.deviation, 1.0)));
+  const int digits = static_cast<int>(
+      std::min<double>(kFloatDigits + more, std::numeric_limits<double>::max_digits10));
+  return std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
 }
 
 }  // namespace trawl::cli

@@ -1,49 +1,59 @@
 #pragma once
 
-#include <optional>
+#include <cmath>
 #include <vector>
 
 #include "cli/model/trained_model.h"
 
-// These throw as Infer does.
 namespace trawl::cli {
 
-// In the user's units; NaN if every target at that step is a gap.
-struct StepError {
-  double rmse = 0;
-  double mae = 0;
-  double baseline_rmse = 0;
-  double baseline_mae = 0;
+// How a model treats one series of the rows that it is asked about.
+struct Treatment {
+  // Unless it is kRegular, the networks are no use for the series, and it gets a flat forecast.
+  Pattern pattern = Pattern::kRegular;
+  // [columns] Those that it was trained with, or else those of its rows before the first origin.
+  std::vector<Scale> scales;
 };
 
-// The windows of one part of a model's own data set. The model must outlive it.
-class Backtest {
+// What a model forecasts from some origins in some rows, in the user's units. A series that has not
+// been negative, in those rows or in the model's own, is never forecast below zero.
+class Forecasts {
  public:
-  Backtest(const TrainedModel& model, Part part);
+  // The origins ascend. Each follows a row of its series, and may be just past the last. The rows
+  // have the model's columns. Throws as Infer does.
+  Forecasts(const TrainedModel& model, const Dataset& rows, std::vector<Index> origins);
 
-  const Dataset& dataset() const { return model_->dataset; }
-  Part part() const { return part_; }
-  // Each window's first target row, ascending. Empty if the part is.
   const std::vector<Index>& origins() const { return origins_; }
+  const std::vector<Group>& groups() const { return groups_; }
+  Index horizon() const { return horizon_; }
 
-  // Both are in the user's units. The forecast is for the row `origin + step`.
-  double forecast(Index origin, Index step) const;
-  std::optional<double> actual(Index row) const;
+  // A window is a place in origins(), and a series one in groups().
+  Index SeriesOf(Index window) const { return GroupOf(groups_, origins_[window] - 1); }
+  const Treatment& treatment(Index series) const { return treatments_[series]; }
 
-  std::vector<StepError> ErrorsByStep() const;
+  double value(Index window, Index step) const { return values_[(window * horizon_) + step]; }
+  // Half the distance between the 10% and the 90% quantile; 0 if no network was trained on those.
+  double spread(Index window, Index step) const { return spreads_[(window * horizon_) + step]; }
+  // The least that the series can be: 0, or minus infinity.
+  double floor(Index window) const {
+    return origins_[window] <= first_negatives_[SeriesOf(window)] ? 0 : -HUGE_VAL;
+  }
 
  private:
-  // At a gap, the last value that was known.
-  double filled(Index row) const { return dataset().values[row * std::ssize(dataset().columns)]; }
+  void Treat(const TrainedModel& model, const Dataset& rows);
+  void AddNetwork(const TrainedModel& model, const Network& network, const Dataset& rows);
 
-  const TrainedModel* model_;
-  Part part_;
   std::vector<Index> origins_;
-  std::vector<float> values_;
+  std::vector<Group> groups_;
+  Index horizon_;
+  std::vector<Treatment> treatments_;   // [series]
+  std::vector<Index> first_negatives_;  // [series] Rows.
+  std::vector<double> values_;          // [windows][horizon]
+  std::vector<double> spreads_;
 };
 
-// [groups][horizon]: the values that follow each group's last row, in the user's units. Each must
-// have a window's worth of rows, with the model's columns.
-std::vector<double> ForecastNext(const TrainedModel& model, const Dataset& rows);
+// Rounds a forecast to the digits that float32 knows of a series with that scale, which are more
+// where its level is large beside its changes.
+double RoundForecast(double value, const Scale& scale);
 
 }  // namespace trawl::cli

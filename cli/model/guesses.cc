@@ -37,7 +37,7 @@ Corpus PartOf(const Corpus& corpus, Part part) {
 }
 
 std::vector<Guess> GuessClasses(const TrainedModel& model, const Corpus& examples) {
-  const std::vector<float> answer = Infer(model, {.data = EncodeCorpus(examples)});
+  const std::vector<float> answer = Infer(model, model.first(), {.data = EncodeCorpus(examples)});
   std::vector<Guess> guesses(examples.labels.size());
   for (Index i = 0; i < std::ssize(guesses); ++i) guesses[i] = Guess::At(answer, i);
   return guesses;

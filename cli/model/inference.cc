@@ -13,12 +13,12 @@
 
 namespace trawl::cli {
 
-std::vector<float> Infer(const TrainedModel& model, InferenceJob job) {
+std::vector<float> Infer(const TrainedModel& model, const Network& network, InferenceJob job) {
   constexpr Index kAnySize = std::numeric_limits<Index>::max();
-  job.point = PointOf(model.trial);
+  job.point = PointOf(network.trial);
   job.shape = model.shape;
-  job.scales = model.scales;
-  job.weights = model.weights;
+  if (job.scales.empty()) job.scales = model.scales;
+  job.weights = network.weights;
 
   const ScratchFolder folder;
   const std::filesystem::path file = folder.path() / "job";

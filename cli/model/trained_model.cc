@@ -1,30 +1,41 @@
 #include "cli/model/trained_model.h"
 
-#include <map>
-#include <string>
+#include <algorithm>
+#include <cmath>
 
 #include "common/dataset/examples.h"
-#include "common/dataset/series.h"
 #include "common/model/weights.h"
 #include "common/spec/recipes.h"
+#include "common/spec/values.h"
 
 namespace trawl::cli {
 
-TrainedModel::TrainedModel(const v1::GetTrialResponse& found, std::string_view dataset_bytes,
-                           std::string_view weights_bytes)
-    : sweep(found.sweep()), trial(found.trial()) {
-  const auto adopt = [&](const auto& data) {
-    shape = data.shape();
-    scales = FitScales(data);
-  };
+TrainedModel::TrainedModel(const v1::GetTrialResponse& found, std::string_view dataset_bytes)
+    : sweep(found.sweep()) {
   const Fold fold = FromProto(found.spec().fold());
   if (IsCorpus(dataset_bytes)) {
-    adopt(corpus = InFold(DecodeCorpus(dataset_bytes), fold));
+    corpus = InFold(DecodeCorpus(dataset_bytes), fold);
+    shape = corpus.shape();
+    scales = FitScales(corpus);
   } else {
-    adopt(dataset = InFold(DecodeDataset(dataset_bytes), fold));
+    dataset = InFold(DecodeDataset(dataset_bytes), fold);
+    shape = dataset.shape();
+    profile = DatasetProfile(dataset);
+    scales = profile.scales;
   }
-  recipe = MakeRecipe(PointOf(trial), shape, found.spec().seed());
-  weights = DecodeWeights(WeightsLayout(recipe.model), weights_bytes);
+}
+
+void TrainedModel::Add(const v1::Trial& trial, std::string_view weights_bytes) {
+  const Recipe recipe = MakeRecipe(PointOf(trial), shape, /*sweep_seed=*/0);
+  networks.push_back({.trial = trial,
+                      .recipe = recipe,
+                      .weights = DecodeWeights(WeightsLayout(recipe.model), weights_bytes)});
+}
+
+Index TrainedModel::window() const {
+  Index most = 0;
+  for (const Network& network : networks) most = std::max(most, network.recipe.window);
+  return most;
 }
 
 v1::Point PointOf(const v1::Trial& trial) {
@@ -34,24 +45,35 @@ v1::Point PointOf(const v1::Trial& trial) {
   return point;
 }
 
-v1::Spec SpecOf(const v1::Trial& trial, v1::Spec parent) {
-  parent.set_method(v1::METHOD_GRID);
-  parent.set_keep(1);
-  parent.clear_run_cap();
-  parent.clear_retrains();
-  parent.clear_hyperband();
-  parent.clear_max_duration_seconds();
-  parent.clear_repeats();
-  parent.mutable_metric()->clear_target();
-  parent.clear_parameters();
-  // Sorted, so that asking again makes the same spec, and so continues the same sweep.
-  for (const auto& [name, value] :
-       std::map<std::string, v1::Value>(trial.parameters().begin(), trial.parameters().end())) {
-    v1::Parameter& parameter = *parent.add_parameters();
-    parameter.set_name(name);
-    *parameter.mutable_choices()->add_values() = value;
+v1::Spec SpecOf(std::span<const v1::Trial> trials, const v1::Spec& parent) {
+  v1::Spec spec;
+  spec.set_task(parent.task());
+  spec.set_method(v1::METHOD_GRID);
+  spec.set_seed(parent.seed());
+  spec.set_engine(parent.engine());
+  spec.set_max_parallel(parent.max_parallel());
+  spec.set_keep(std::ssize(trials));
+  *spec.mutable_metric() = parent.metric();
+  spec.mutable_metric()->clear_target();
+  if (parent.has_fold()) *spec.mutable_fold() = parent.fold();
+  for (const v1::Trial& trial : trials) *spec.add_points()->mutable_values() = trial.parameters();
+  return spec;
+}
+
+v1::Spec RefitSpecOf(std::vector<v1::Trial> trials, const v1::Spec& parent,
+                     Index periods_left_out) {
+  for (v1::Trial& trial : trials) {
+    const auto best = trial.metrics().find("best_epoch");
+    if (best == trial.metrics().end()) continue;
+    trial.mutable_parameters()->erase("patience");
+    (*trial.mutable_parameters())["epochs"] = IntegerValue(std::llround(best->second));
   }
-  return parent;
+  v1::Spec spec = SpecOf(trials, parent);
+  spec.mutable_metric()->set_name("train_loss");
+  spec.mutable_metric()->set_maximize(false);
+  spec.mutable_fold()->set_trains_on_all(true);
+  spec.mutable_fold()->set_periods_left_out(periods_left_out);
+  return spec;
 }
 
 }  // namespace trawl::cli

@@ -1,41 +1,60 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "common/dataset/corpus.h"
-#include "common/dataset/dataset.h"
-#include "common/dataset/training_data.h"
+#include "common/dataset/profile.h"
 #include "common/model/recipe.h"
 #include "trawl/v1/client.pb.h"
 
 namespace trawl::cli {
 
-// A completed trial, with all that it takes to use it.
+// A completed trial's model.
+struct Network {
+  v1::Trial trial;
+  Recipe recipe;
+  std::vector<float> weights;  // In the recipe's WeightsLayout.
+};
+
+// Completed trials of one sweep, with all that it takes to use them. A forecast is the mean of its
+// networks' forecasts, and any other task has one network.
 struct TrainedModel {
-  // Throws BadInput if the data set or the weights are damaged, or not the trial's.
-  TrainedModel(const v1::GetTrialResponse& found, std::string_view dataset_bytes,
-               std::string_view weights_bytes);
+  // It has no network yet. Throws BadInput if the data set is damaged.
+  TrainedModel(const v1::GetTrialResponse& found, std::string_view dataset_bytes);
+
+  // Throws BadInput if the weights are damaged, or not the trial's.
+  void Add(const v1::Trial& trial, std::string_view weights_bytes);
 
   Task task() const { return shape.task; }
+  const Network& first() const { return networks.front(); }
+  // The most rows that any network reads.
+  Index window() const;
   // The test part, or the validation part if there is none. A refit has neither.
   Part HeldOutPart() const { return shape.split.test > 0 ? Part::kTest : Part::kValidation; }
 
   v1::Sweep sweep;
-  v1::Trial trial;
-  // What it was trained, validated and tested on: the first if it forecasts, or else the second.
+  // What it was trained, validated and tested on: the first two if it forecasts, or else the third.
   Dataset dataset;
+  DatasetProfile profile;
   Corpus corpus;
   DatasetShape shape;
-  std::vector<Scale> scales;  // Of each column. The model sees (value - mean) / divisor.
-  Recipe recipe;
-  std::vector<float> weights;  // In the recipe's WeightsLayout.
+  // Of each column, over all the training rows. A forecast's series also have their own.
+  std::vector<Scale> scales;
+  std::vector<Network> networks;
 };
 
 // A trial's parameters, less `epochs`.
 v1::Point PointOf(const v1::Trial& trial);
 
-// The sweep of that one trial. On the same data and the native engine, it ends with the same bits.
-v1::Spec SpecOf(const v1::Trial& trial, v1::Spec parent);
+// The sweep of just those trials. On the same data and the native engine, each ends with the same
+// bits.
+v1::Spec SpecOf(std::span<const v1::Trial> trials, const v1::Spec& parent);
+
+// The sweep that trains those trials' settings on every row but the last `periods_left_out`. It has
+// no rows to watch, so each trains for as long as proved best.
+v1::Spec RefitSpecOf(std::vector<v1::Trial> trials, const v1::Spec& parent,
+                     Index periods_left_out = 0);
 
 }  // namespace trawl::cli

@@ -17,7 +17,7 @@ if(NOT TRAWL_PLOTLY)
 endif()
 
 trawl_library(trawl_page
-  SOURCES assets.cc findings.cc page.cc
+  SOURCES assets.cc findings.cc forecast_figures.cc page.cc
   PUBLIC trawl_trained_model
   PRIVATE trawl_report nlohmann_json::nlohmann_json)
 

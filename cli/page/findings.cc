@@ -4,9 +4,9 @@
 #include <optional>
 #include <set>
 
+#include "cli/report/verdict.h"
 #include "cli/report/words.h"
 #include "common/base/error.h"
-#include "common/dataset/metrics.h"
 #include "common/spec/parameters.h"
 #include "common/spec/values.h"
 
@@ -20,7 +20,7 @@ std::optional<double> NumberOf(const v1::Trial& trial, const std::string& name) 
 
 }  // namespace
 
-std::string Verdict(const v1::Sweep& sweep, const v1::Trial& trial) {
+std::string Headline(const v1::Sweep& sweep, const v1::Trial& trial) {
   if (trial.id().empty())
     return HasEnded(sweep) ? "No trial completed." : "No trial has completed yet.";
   std::string subject = Concat("Trial ", trial.id());
@@ -36,17 +36,7 @@ std::string Verdict(const v1::Sweep& sweep, const v1::Trial& trial) {
     return metric.empty() ? "The spec names no metric, so no trial ranks above another."
                           : Concat(subject, " has ", metric, " ", FormatScore(trial, metric), ".");
   }
-  const Measure measure = MeasuresOf(TaskOf(sweep))[1];
-  for (const Part part : {Part::kTest, Part::kValidation}) {
-    const std::string metric = measure.On(part);
-    const std::optional<double> score = FindMetric(trial.metrics(), metric);
-    const std::optional<double> baseline = FindMetric(sweep.baseline(), metric);
-    if (!score || !baseline) continue;
-    return Concat(subject, Beats(metric, *score, *baseline) ? " beats" : " does not beat",
-                  " the baseline of ", DescribeBaseline(sweep), " on the ", Name(part),
-                  " part: ", Compare(std::string(measure.label), *score, *baseline), ".");
-  }
-  return subject + " was trained on every row, so none is left to compare it with the baseline on.";
+  return Concat(subject, " ", DescribeVerdict(sweep, trial));
 }
 
 std::vector<std::string> EdgeHints(const v1::Sweep& sweep, std::span<const v1::Trial> trials) {
@@ -60,6 +50,9 @@ std::vector<std::string> EdgeHints(const v1::Sweep& sweep, std::span<const v1::T
       if (const std::optional<double> number = NumberOf(trial, name)) tried.insert(*number);
     }
     if (!best || tried.size() < 2) continue;
+    // These two are a linear model and a recurrent one, which the verdict already compares.
+    if (name == "layers" && sweep.engine() != v1::ENGINE_PROGRAM && tried == std::set{0.0, 1.0})
+      continue;
     const Index fringe = (std::ssize(tried) - 1) / kFringe;
     const Index below = std::distance(tried.begin(), tried.lower_bound(*best));
     // Of a program's parameter it can only be guessed that 0 is as low as it goes.

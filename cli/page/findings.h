@@ -9,8 +9,8 @@
 // What a report says in words.
 namespace trawl::cli {
 
-// One sentence on how `trial` compares with the baseline: on the test part, if there is one.
-std::string Verdict(const v1::Sweep& sweep, const v1::Trial& trial);
+// One sentence on `trial`. For a built-in model that completed, it ends in DescribeVerdict's words.
+std::string Headline(const v1::Sweep& sweep, const v1::Trial& trial);
 
 // A sentence for each parameter whose best value is at an end of those tried, and could go further.
 std::vector<std::string> EdgeHints(const v1::Sweep& sweep, std::span<const v1::Trial> trials);

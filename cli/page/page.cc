@@ -1,10 +1,10 @@
 #include "cli/page/page.h"
 
-#include <algorithm>
+#include <initializer_list>
 #include <nlohmann/json.hpp>
 #include <string_view>
+#include <utility>
 
-#include "cli/model/calendar.h"
 #include "cli/page/assets.h"
 #include "cli/page/findings.h"
 #include "cli/report/words.h"
@@ -61,6 +61,7 @@ Json CurvesJson(const PageContent& content) {
   Json curves{{"baseline", OrNull(FindMetric(content.sweep.baseline(), judged))},
               {"program", program},
               {"forecasts", TaskOf(content.sweep) == Task::kForecast},
+              {"loss", program ? Json() : ParameterJson(content.shown, "loss")},
               {"trialEpochs", program ? Json() : ParameterJson(content.shown, "epochs")}};
   if (const auto best = FindMetric(content.shown.metrics(), "best_epoch"); best && !program)
     curves["trialEpochs"] = *best;
@@ -71,37 +72,6 @@ Json CurvesJson(const PageContent& content) {
     curves["validation"].push_back(OrNull(FindMetric(epochs[i].metrics(), judged)));
   }
   return curves;
-}
-
-// The newest windows, end to end, of the last group that has any.
-Json ForecastsJson(const Backtest& backtest) {
-  const Dataset& data = backtest.dataset();
-  const std::vector<Group> groups = data.Groups();
-  const Group& group = *std::ranges::upper_bound(groups, backtest.origins().back(), {},
-                                                 [](const Group& g) { return g.rows.end; });
-  const RowRange origins{.begin = *std::ranges::lower_bound(backtest.origins(), group.rows.begin),
-                         .end = backtest.origins().back() + 1};
-  const Index wanted = std::clamp<Index>(15 * data.horizon, 300, kMostPoints);
-  const Index windows = std::min((origins.size() - 1) / data.horizon, wanted / data.horizon) + 1;
-  const Index first = origins.end - 1 - ((windows - 1) * data.horizon);
-  const TimeFormat format(data.times);
-
-  Json json{{"target", data.columns[0]},
-            {"group", group.name},
-            {"part", Name(backtest.part())},
-            {"horizon", data.horizon},
-            {"dated", !data.times.empty()}};
-  for (Index row = first - 1; row < first + (windows * data.horizon); ++row) {
-    const Index step = (row - first) % data.horizon;
-    json["times"].push_back(data.times.empty() ? Json(row + 1) : Json(format(data.times[row])));
-    json["actual"].push_back(OrNull(backtest.actual(row)));
-    json["forecast"].push_back(row < first ? Json() : Json(backtest.forecast(row - step, step)));
-  }
-  for (const StepError& step : backtest.ErrorsByStep()) {
-    json["rmse"].push_back(step.rmse);
-    json["baselineRmse"].push_back(step.baseline_rmse);
-  }
-  return json;
 }
 
 Json ConfusionJson(const Confusion& confusion) {
@@ -124,10 +94,10 @@ Json ReportJson(const PageContent& content) {
   const std::vector<std::string> metrics = ShownMetrics(sweep);
   std::vector<std::string> titles = metrics;
   if (sweep.repeats() > 1) titles.push_back(metrics[0] + " spread");
-  const bool forecasts = content.backtest && !content.backtest->origins().empty();
   return {{"name", Printable(sweep.name())},
           {"summary", Summary(content)},
-          {"verdict", Verdict(sweep, content.shown)},
+          {"verdict", Headline(sweep, content.shown)},
+          {"details", content.details},
           {"hints", EdgeHints(sweep, content.trials)},
           {"parameters", std::vector<std::string>(sweep.varying_parameters().begin(),
                                                   sweep.varying_parameters().end())},
@@ -137,7 +107,8 @@ Json ReportJson(const PageContent& content) {
           {"shown", content.shown.id()},
           {"trials", TrialsJson(content, metrics)},
           {"curves", CurvesJson(content)},
-          {"forecasts", forecasts ? ForecastsJson(*content.backtest) : Json()},
+          {"coming", content.coming ? ComingJson(*content.coming) : Json()},
+          {"backtest", content.backtest ? BacktestJson(*content.backtest) : Json()},
           {"confusion", content.confusion ? ConfusionJson(*content.confusion) : Json()},
           {"sample", content.sample}};
 }

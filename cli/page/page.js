@@ -6,32 +6,44 @@
  * @typedef {{id: string, run: number, state: string, seconds: number, error: string,
  *   parameters: Value[], metrics: (number | null)[]}} Trial
  * @typedef {{epochs: number[], train: Value[], validation: Value[], baseline: number | null,
- *   trialEpochs: number | null, program: boolean, forecasts: boolean}} Curves
+ *   trialEpochs: number | null, program: boolean, forecasts: boolean, loss: Value}} Curves
  * @typedef {{part: string, classes: string[], counts: number[][]}} Confusion By actual class, then guess.
- * @typedef {object} Forecasts Windows end to end, after one row that has no forecast.
+ * @typedef {object} SeriesRows Some rows of one series.
  * @property {string} target
- * @property {string} group
- * @property {string} part
- * @property {number} horizon
+ * @property {string} series A sentence that names it, if there are several.
  * @property {boolean} dated
  * @property {Value[]} times
  * @property {Value[]} actual
- * @property {Value[]} forecast
+ * @typedef {object} Windows Windows end to end, from the second of the rows.
+ * @property {string} part
+ * @property {number} horizon
+ * @property {string} baselineName
+ * @property {number[]} forecast
+ * @property {number[]} baseline
  * @property {Value[]} rmse By step, over all the part's windows.
  * @property {Value[]} baselineRmse
+ * @typedef {SeriesRows & Windows} Backtest
+ * @typedef {object} Outlook What follows the rows.
+ * @property {Value[]} nextTimes
+ * @property {number[]} forecast
+ * @property {{level: number, low: number[], high: number[]} | null} band
+ * @property {string[]} remarks
+ * @typedef {SeriesRows & Outlook} Coming
  * @typedef {object} Report
  * @property {string} name
  * @property {string} summary
  * @property {string} verdict
+ * @property {string[]} details
  * @property {string[]} hints
  * @property {string[]} parameters Those that vary.
  * @property {string[]} metrics The first ranks the trials.
  * @property {boolean} maximize
  * @property {number | null} baseline In the first metric.
- * @property {string} shown The trial that `curves` and `forecasts` are of.
+ * @property {string} shown The trial that `curves` and `backtest` are of.
  * @property {Trial[]} trials Best first.
  * @property {Curves | null} curves
- * @property {Forecasts | null} forecasts
+ * @property {Coming | null} coming
+ * @property {Backtest | null} backtest
  * @property {Confusion | null} confusion
  * @property {string} sample What a language model wrote.
  * @typedef {{data: object[], layout: Record<string, object>}} Plot
@@ -93,31 +105,73 @@ function line(name, x, y, color, dash = "solid") {
   return { name, x, y, mode, line: { color, dash, width: 1.6 }, marker: { size: 5 } };
 }
 
-/** @param {Forecasts} forecasts @returns {Plot} */
-function forecastPlot({ target, horizon, dated, times, actual, forecast }) {
-  // Each window sets out from the last value that it saw, and is not joined to the next.
-  /** @type {[Value, Value][]} */
-  const points = [];
-  for (let row = 1; row < times.length; row++) {
-    if (horizon > 1 && (row - 1) % horizon === 0)
-      points.push([null, null], [times[row - 1], actual[row - 1]]);
-    points.push([times[row], forecast[row]]);
-  }
-  const [x, y] = [points.map((point) => point[0]), points.map((point) => point[1])];
+/**
+ * A line whose values show all their digits under the pointer.
+ * @param {string} name @param {Value[]} x @param {Value[]} y @param {string} color
+ */
+function exactLine(name, x, y, color, dash = "solid") {
+  return { ...line(name, x, y, color, dash), text: y.map(String), hovertemplate: "%{x}: %{text}" };
+}
+
+/** @param {SeriesRows} rows */
+function seriesLayout({ target, dated }) {
   return {
-    data: [line("actual", times, actual, BLUE), line("forecast", x, y, ORANGE)],
-    layout: {
-      xaxis: dated ? { type: "date" } : { title: { text: "row" } },
-      yaxis: { title: { text: literal(target) } },
-    },
+    xaxis: dated ? { type: "date" } : { title: { text: "row" } },
+    yaxis: { title: { text: literal(target) } },
   };
 }
 
-/** @param {Forecasts} forecasts @returns {Plot} */
-function stepPlot({ target, rmse, baselineRmse }) {
+/** @param {Coming} coming @returns {Plot} */
+function comingPlot(coming) {
+  const { times, actual, nextTimes, forecast, band } = coming;
+  const ahead = exactLine("forecast", nextTimes, forecast, ORANGE);
+  /** @type {object[]} */
+  const data = [exactLine("actual", times, actual, BLUE), ahead];
+  if (band) {
+    // The band opens from the last row, so that it has an area even at a horizon of one.
+    const x = [times[times.length - 1], ...nextTimes];
+    /** @param {number[]} values */
+    const edge = (values) => ({
+      ...exactLine(`${band.level}% interval`, x, [actual[actual.length - 1], ...values], ORANGE),
+      mode: "lines",
+      line: { color: ORANGE, width: 0 },
+      legendgroup: "band",
+    });
+    data.push(
+      { ...edge(band.low), showlegend: false },
+      { ...edge(band.high), fill: "tonexty", fillcolor: `${ORANGE}30` },
+    );
+  }
+  return { data, layout: seriesLayout(coming) };
+}
+
+/** @param {Backtest} backtest @returns {Plot} */
+function backtestPlot(backtest) {
+  const { horizon, times, actual, forecast, baseline, baselineName } = backtest;
+  /**
+   * Each window sets out from the last value that it saw, and is not joined to the next.
+   * @param {Value[]} ahead @param {Value[]} seen
+   */
+  const windows = (ahead, seen) =>
+    ahead.flatMap((value, row) =>
+      horizon > 1 && row % horizon === 0 ? [null, seen[row], value] : [value],
+    );
+  const x = windows(times.slice(1), times);
+  return {
+    data: [
+      exactLine("actual", times, actual, BLUE),
+      exactLine("forecast", x, windows(forecast, actual), ORANGE),
+      { ...exactLine(baselineName, x, windows(baseline, actual), GREY, "dot"), zorder: -1 },
+    ],
+    layout: seriesLayout(backtest),
+  };
+}
+
+/** @param {Backtest} backtest @returns {Plot} */
+function stepPlot({ target, rmse, baselineRmse, baselineName }) {
   const steps = rmse.map((_, step) => step + 1);
   return {
-    data: [line("baseline", steps, baselineRmse, GREY), line("model", steps, rmse, ORANGE)],
+    data: [line(baselineName, steps, baselineRmse, GREY), line("model", steps, rmse, ORANGE)],
     layout: {
       xaxis: { title: { text: "steps ahead" }, dtick: steps.length < 10 ? 1 : undefined },
       yaxis: { title: { text: `RMSE of ${literal(target)}` }, rangemode: "tozero" },
@@ -159,6 +213,13 @@ function confusionPlot({ classes, counts }) {
     ],
     layout: { xaxis: axis("guess"), yaxis: { ...axis("actual"), autorange: "reversed" } },
   };
+}
+
+/** @param {Curves} curves */
+function describeLoss({ forecasts, loss }) {
+  if (!forecasts) return "Cross-entropy, in nats";
+  if (loss === null || loss === "mse") return "In z-scored units";
+  return `Training is the ${loss} loss, and validation the squared error in z-scored units`;
 }
 
 /** @param {Curves} curves @returns {Plot} */
@@ -311,7 +372,7 @@ function draw(element, { data, layout }) {
       yaxis: { ...axis, ...layout.yaxis },
       margin: { l: 60, r: 10, t: 24, b: 40 },
       font: { family: "system-ui, sans-serif" },
-      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+      legend: { orientation: "h", traceorder: "normal", x: 0, y: 1, yanchor: "bottom" },
     },
     { responsive: true, displaylogo: false, modeBarButtons: [["toImage", "resetScale2d"]] },
   );
@@ -332,7 +393,7 @@ async function showFigures() {
   const figure = (width, title, caption, plot) =>
     plots.push([add(frame(width, title, caption), "div", "", "plot"), plot]);
 
-  const { forecasts, confusion, sample, curves, parameters, shown } = report;
+  const { coming, backtest, confusion, sample, curves, parameters, shown } = report;
   const crowded = confusion !== null && confusion.classes.length > 12;
   if (confusion) {
     const caption = `Trial ${shown}, on the ${confusion.part} part.`;
@@ -340,21 +401,22 @@ async function showFigures() {
   }
   if (sample)
     add(frame("half", "Generated text", `By trial ${shown}, with no prompt.`), "pre", sample);
-  if (forecasts) {
-    const caption = `Trial ${shown}, on the newest windows of the ${forecasts.part} part${forecasts.group && ` of ${forecasts.group}`}.`;
-    figure("whole", "Forecast against actual", caption, forecastPlot(forecasts));
-    figure(
-      "half",
-      "Error by step",
-      `Over every window of the ${forecasts.part} part.`,
-      stepPlot(forecasts),
-    );
+  if (coming) {
+    const caption = [coming.series, ...coming.remarks].join(" ").trim();
+    figure("whole", "The coming forecast", caption, comingPlot(coming));
+  }
+  if (backtest) {
+    const { part, series } = backtest;
+    const caption = `${series} Trial ${shown}, on the newest windows of the ${part} part.`.trim();
+    figure("whole", "Forecast against actual", caption, backtestPlot(backtest));
+    const over = `Over every window of the ${part} part${series && ", in every series that is scored"}.`;
+    figure("half", "Error by step", over, stepPlot(backtest));
   }
   if (curves) {
     const caption = curves.program
       ? `Trial ${shown}, each time that it printed the metric.`
-      : `${curves.forecasts ? "In z-scored units" : "Cross-entropy, in nats"}. The dotted line is where the trial was scored.`;
-    const beside = forecasts || sample || (confusion && !crowded);
+      : `${describeLoss(curves)}. The dotted line is where the trial was scored.`;
+    const beside = backtest || sample || (confusion && !crowded);
     figure(beside ? "half" : "whole", "Training and validation", caption, curvePlot(curves));
   }
   if (completed.length > 0) {
@@ -444,6 +506,7 @@ document.title = `${report.name} – Trawl`;
 byId("name").textContent = report.name;
 byId("summary").textContent = report.summary;
 byId("verdict").textContent = report.verdict;
+byId("details").textContent = report.details.join(" ");
 for (const hint of report.hints) add(byId("hints"), "li", hint);
 showTable();
 await showFigures();

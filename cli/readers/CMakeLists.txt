@@ -3,7 +3,7 @@ add_subdirectory(media)
 add_subdirectory(table)
 
 trawl_library(trawl_readers
-  SOURCES data_section.cc default_spec.cc numbers.cc parameter_reader.cc program_section.cc
-          spec_reader.cc sweep_input.cc yaml.cc
+  SOURCES data_section.cc default_spec.cc default_split.cc numbers.cc parameter_reader.cc
+          program_section.cc spec_reader.cc sweep_input.cc yaml.cc
   PUBLIC trawl_data_readers trawl_spec
   PRIVATE trawl_media trawl_os Arrow::arrow_shared fmt::fmt yaml-cpp::yaml-cpp)

@@ -99,6 +99,8 @@ constexpr auto kKeys = std::to_array<Key>({{"path"},
                                            {"features", kTabular},
                                            {"group", kTabular},
                                            {"horizon", {kForecast}},
+                                           {"season", {kForecast}},
+                                           {"pooled", {kForecast}},
                                            {"missing", kTabular},
                                            {"time", kTabular},
                                            {"decimal", kTabular},
@@ -170,6 +172,14 @@ std::string Line(std::string_view key, Index count) {
   return count == 0 ? "" : Concat("  ", key, ": ", count, "\n");
 }
 
+std::string SplitLine(const SplitRule& rule) {
+  if (const auto* counts = std::get_if<Split>(&rule))
+    return fmt::format("  split: [{}, {}, {}]\n", counts->train, counts->validation, counts->test);
+  const auto& [train, validation, test] = std::get<SplitFractions>(rule);
+  return fmt::format("  split: [{}, {}, {}]\n", FormatNumber(train), FormatNumber(validation),
+                     FormatNumber(test));
+}
+
 std::string ColumnLines(const Reading& reading) {
   return Line("target", reading.target) + ListLine("features", reading.features);
 }
@@ -184,6 +194,9 @@ DataRequest ReadData(const YamlNode& node, Task task, const std::filesystem::pat
       .reading = ReadReading(node, task)};
   if (task == kForecast) node.Require("target", "the column to forecast");
   ReadCount(node, "horizon", 1, Dataset::kMostValues, data.horizon);
+  ReadCount(node, "season", 1, kMostSteps, data.season);
+  if (const YamlNode* pooled = node.Find("pooled"))
+    data.pooled = pooled->OneOf({"false", "true"}) == 1;
 
   const bool validation = node.Find("validation") != nullptr;
   const bool test = node.Find("test") != nullptr;
@@ -202,9 +215,15 @@ DataRequest ReadData(const YamlNode& node, Task task, const std::filesystem::pat
   return data;
 }
 
+SplitRule ParseSplit(const std::string& text) {
+  const std::string list = text.starts_with('[') ? text : Concat("[", text, "]");
+  return ReadSplit(ParseYaml("split: " + list, "--split").Require("split", "its three parts"));
+}
+
 std::string WriteData(const DataRequest& request) {
   return Line("path", request.path()) + ColumnLines(request.reading) +
-         Line("horizon", request.horizon) + WriteReading(request.reading);
+         Line("horizon", request.horizon) + Line("season", request.season) +
+         SplitLine(request.split) + WriteReading(request.reading);
 }
 
 std::string WriteReading(const Reading& reading) {

@@ -18,4 +18,7 @@ std::string WriteData(const DataRequest& request);
 std::string WriteReading(const Reading& reading);
 Reading ParseReading(const std::string& text, Task task);
 
+// Reads the three numbers of `split` as a flag gives them, with commas between. Throws BadInput.
+SplitRule ParseSplit(const std::string& text);
+
 }  // namespace trawl::cli

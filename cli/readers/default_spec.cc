@@ -5,94 +5,171 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <span>
 #include <vector>
 
 #include "cli/readers/data_section.h"
+#include "cli/readers/default_split.h"
+#include "common/dataset/profile.h"
 #include "common/model/cost.h"
 
 namespace trawl::cli {
 namespace {
 
-// The TrainingCost that one core of a recent server gets through in a minute, validation aside.
-constexpr double kCostPerCore = 60 * 80e9;
-// The largest grid has no runs for more.
-constexpr Index kMostCores = 16;
-// A smaller grid is better than one that is cut shorter than this.
-constexpr Index kEnoughEpochs = 20;
-constexpr Index kMostEpochs = 500;
+// The TrainingCost that one core of a recent server gets through in a second, scoring included.
+constexpr double kCostPerSecond = 60e9;
+// With no budget, the grid is sized to take the first, and is stopped at the second on a machine
+// that is slower than expected. The final training takes no longer than the grid.
+constexpr Seconds kGridTime(40);
+constexpr Seconds kLongestGrid(70);
+// Of a budget, the search takes this share, and a run of the average size a quarter of that.
+constexpr double kSearchShare = 0.65;
+// A long run is cut into about this many epochs, between which it can be stopped.
+constexpr Index kUsualEpochs = 12;
+constexpr Index kFewestEpochWindows = 2000;
 
-struct Grid {
-  std::vector<Cell> cells;
-  std::vector<Index> neurons;
-  std::vector<double> rates;
-};
-
-// The largest first.
-std::vector<Grid> Grids() {
-  const std::vector both{Cell::kLstm, Cell::kGru};
-  const std::vector rates{0.0003, 0.001, 0.003, 0.01};
-  return {{.cells = both, .neurons = {8, 16, 32, 64, 128}, .rates = rates},
-          {.cells = both, .neurons = {8, 16, 32, 64}, .rates = rates},
-          {.cells = {Cell::kLstm}, .neurons = {8, 16, 32, 64}, .rates = rates},
-          {.cells = {Cell::kLstm}, .neurons = {8, 16, 32}, .rates = {0.001, 0.003, 0.01}},
-          {.cells = {Cell::kLstm}, .neurons = {16, 32}, .rates = {0.001, 0.003}}};
+// What the recurrent layers read in a step: a season, or more if the horizon is far longer.
+Index SegmentFor(const Dataset& dataset) {
+  const Index season = dataset.season;
+  return std::max<Index>(season * std::max<Index>(dataset.horizon / (4 * season), 1),
+                         season == 1 ? 4 : 1);
 }
 
-// Of one window, in all the grid's runs.
-double WindowCost(const Grid& grid, Recipe recipe) {
-  double cost = 0;
-  for (const Cell cell : grid.cells) {
-    for (const Index neurons : grid.neurons) {
-      recipe.model.body.cell = cell;
-      recipe.model.body.layers = {{.units = neurons}};
-      cost += TrainingCost(recipe) * static_cast<double>(grid.rates.size());
-    }
+// The longest few that the series can mostly fill. Even a short series gets eight segments, since
+// padding costs little, and the linear map needs that many to average a season's shape.
+std::vector<Index> WindowsFor(const Dataset& dataset, Index segment) {
+  constexpr Index kUsualMostRows = 512;
+  constexpr Index kMostLinearWeights = 1'000'000;
+  const Index fitting =
+      std::max(std::min(TypicalLength(dataset) * 3 / 5, kUsualMostRows), 8 * segment);
+  const Index affordable = kMostLinearWeights / dataset.horizon / std::ssize(dataset.columns);
+  std::vector<Index> windows;
+  for (const Index segments : {21, 14, 8, 4, 2, 1}) {
+    const Index window = segments * segment;
+    const bool needed = segments == 1 && windows.empty();
+    const bool wanted = segments >= 4 ? windows.size() < 3 : windows.empty();
+    if (needed || (wanted && window <= std::min(fitting, affordable)))
+      windows.insert(windows.begin(), window);
   }
-  return cost;
+  return windows;
 }
 
-// Round counts on the way to `most`, and that rounded down.
-std::vector<Index> EpochCounts(Index most) {
-  if (most > kEnoughEpochs) most -= most % 5;
-  std::vector<Index> counts;
-  for (const Index count : {1, 2, 5, 10, 20, 50, 100, 200}) {
-    if (100 * count >= most && 4 * count <= 3 * most) counts.push_back(count);
+// The model that the sweep varies, with its longest window.
+Recipe RecipeFor(const Dataset& dataset, Index segment, Index window) {
+  const DatasetShape shape = dataset.shape();
+  const Index most_history =
+      std::max(shape.longest, dataset.groups.empty() ? shape.split.train : 0) - dataset.horizon;
+  Recipe recipe{.model = {.input = {.width = shape.columns, .segment = segment},
+                          .body = {.cell = Cell::kGru},
+                          .head = {.outputs = dataset.horizon,
+                                   .loss = Loss::kQuantile,
+                                   .linear_rows = window}},
+                .window = window,
+                .min_history = std::max<Index>(std::min(2 * segment, most_history / 2), 1)};
+  const Index windows = shape.Windows(Part::kTrain, recipe.history());
+  const auto by_size = [windows](Index small, Index middle, Index large) {
+    if (windows < 1000) return small;
+    return windows < 20'000 ? middle : large;
+  };
+  recipe.model.body.layers = {{.units = by_size(16, 32, 64)}};
+  recipe.batch_size = by_size(32, 64, 128);
+  return recipe;
+}
+
+// Of one window in a recurrent run, on average.
+double MeanCost(Recipe recipe, std::span<const Index> windows) {
+  double sum = 0;
+  for (const Index window : windows) {
+    recipe.window = recipe.model.head.linear_rows = window;
+    sum += TrainingCost(recipe);
   }
-  counts.push_back(most);
-  return counts;
+  return sum / static_cast<double>(windows.size());
+}
+
+// The lines that say how long a run trains, if it can afford to visit `affordable` windows.
+std::string ScheduleLines(const Recipe& recipe, Index all, double affordable, Index most_epochs) {
+  const auto rounded = static_cast<Index>(std::min(affordable, 1e9)) / kUsualEpochs / 1000 * 1000;
+  const Index each = std::min(std::max(rounded, kFewestEpochWindows), all);
+  const Index epochs =
+      std::clamp<Index>(std::llround(affordable / static_cast<double>(each)), 1, most_epochs);
+  // The average reaches back about an epoch.
+  const Index steps = each / recipe.batch_size;
+  const char* averaging = "0.998";
+  if (steps < 300) averaging = steps < 30 ? "0.9" : "0.99";
+  // A run that is stopped early still leaves a trial.
+  const std::set<Index> counts{1, DivideUp(epochs, 3), epochs};
+  return fmt::format("  averaging: {}\n{}  epochs: [{}]\n  patience: 4\n", averaging,
+                     each < all ? fmt::format("  windows_per_epoch: {}\n", each) : "",
+                     fmt::join(counts, ", "));
+}
+
+std::string GridLines(const Recipe& recipe, std::span<const Index> windows, Index all,
+                      Index cores) {
+  constexpr Index kMostEpochs = 30;
+  constexpr Index kMostCores = 8;
+  double affordable = kCostPerSecond * kGridTime.count() *
+                      static_cast<double>(std::min(cores, kMostCores)) / MeanCost(recipe, windows) /
+                      static_cast<double>(windows.size());
+  // Little data may support no more than the map that was fitted to it, so a gentle rate is tried
+  // too.
+  const bool two_rates =
+      affordable >= static_cast<double>(2 * kUsualEpochs * all) || cores > 2 * std::ssize(windows);
+  if (two_rates) affordable /= 2;
+  return fmt::format("  layers: [0, 1]\n  neurons: {}\n  learning_rate: {}\n{}",
+                     recipe.model.body.layers.front().units,
+                     two_rates ? "[0.0001, 0.003]" : "0.003",
+                     ScheduleLines(recipe, all, affordable, kMostEpochs));
+}
+
+std::string SearchLines(const Recipe& recipe, std::span<const Index> windows, Index all,
+                        Seconds search) {
+  constexpr Index kMostEpochs = 60;
+  const double affordable = kCostPerSecond * search.count() / 4 / MeanCost(recipe, windows);
+  const Index units = recipe.model.body.layers.front().units;
+  const bool plentiful = affordable < static_cast<double>(2 * kUsualEpochs * all);
+  return fmt::format(R"(  layers: {{values: [0, 1], probabilities: [0.3, 0.7]}}
+  neurons: [{}, {}]
+  learning_rate: {{min: {}, max: 0.006, distribution: log_uniform_values}}
+{})",
+                     units, units * 3 / 2, plentiful ? "0.0015" : "0.0001",
+                     ScheduleLines(recipe, all, affordable, kMostEpochs));
 }
 
 }  // namespace
 
-std::string DefaultSpecText(const DataRequest& request, const DatasetShape& shape, Index cores) {
-  const Index rows = (shape.split.train / shape.sequences.train) - shape.horizon;
-  Recipe recipe{.model = {.input = {.width = shape.columns}, .head = {.outputs = shape.horizon}},
-                .window = std::min(std::clamp<Index>(3 * shape.horizon, 32, 192),
-                                   std::max<Index>(rows / 4, 1)),
-                .batch_size = shape.split.train - shape.horizon > 100'000 ? 128 : 32};
-  const auto windows =
-      static_cast<double>(std::max<Index>(shape.Windows(Part::kTrain, recipe.window), 1));
-  const double budget = kCostPerCore * static_cast<double>(std::min(cores, kMostCores));
-  const auto epochs = [&](const Grid& grid) {
-    return std::clamp<Index>(std::llround(budget / windows / WindowCost(grid, recipe)), 1,
-                             kMostEpochs);
-  };
-  const std::vector<Grid> grids = Grids();
-  const Grid& grid = *std::find_if(grids.begin(), grids.end() - 1,
-                                   [&](const Grid& g) { return epochs(g) >= kEnoughEpochs; });
+std::string DefaultSpecText(const DataRequest& request, const Dataset& dataset,
+                            const DefaultSweepOptions& options) {
+  const Index segment = SegmentFor(dataset);
+  const std::vector<Index> windows = WindowsFor(dataset, segment);
+  const Recipe recipe = RecipeFor(dataset, segment, windows.back());
+  const Index all = std::max<Index>(dataset.shape().Windows(Part::kTrain, recipe.history()), 1);
+  const Seconds search = options.budget ? kSearchShare * *options.budget : kLongestGrid;
+  // The median of a series that is mostly zeros is zero, so its mean is forecast instead.
+  const bool sparse = !dataset.pooled && DatasetProfile(dataset).models_intermittent;
 
   return fmt::format(R"(data:
-{}parameters:
-  cell: {}
-  neurons: [{}]
-  learning_rate: [{}]
-  epochs: [{}]
-  window: {}
+{}{}max_duration: {}s
+metric: {}
+ensemble: {}
+parameters:
+  cell: gru
+  window: [{}]
+  min_history: {}
+  segment: {}
+  linear: true
+  scaling: {}
+  anchor: none
+  loss: {}
   batch_size: {}
-)",
-                     WriteData(request), grid.cells.size() == 1 ? "lstm" : "[lstm, gru]",
-                     fmt::join(grid.neurons, ", "), fmt::join(grid.rates, ", "),
-                     fmt::join(EpochCounts(epochs(grid)), ", "), recipe.window, recipe.batch_size);
+  clip_norm: 1
+{})",
+                     WriteData(request), options.budget ? "method: bayes\nrun_cap: 500\n" : "",
+                     FormatNumber(std::ceil(search.count())), sparse ? "val_loss" : "val_mase",
+                     options.budget ? 4 : 3, fmt::join(windows, ", "), recipe.min_history, segment,
+                     sparse ? "series" : "window", sparse ? "mse" : "quantile", recipe.batch_size,
+                     options.budget ? SearchLines(recipe, windows, all, search)
+                                    : GridLines(recipe, windows, all, options.cores));
 }
 
 }  // namespace trawl::cli

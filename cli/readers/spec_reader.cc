@@ -124,6 +124,7 @@ void ReadSettings(const YamlNode& root, SpecFile& file) {
   }
   if (const YamlNode* seed = root.Find("seed")) spec.set_seed(seed->Integer());
   if (const YamlNode* keep = root.Find("keep")) spec.set_keep(keep->Integer());
+  if (const YamlNode* ensemble = root.Find("ensemble")) spec.set_ensemble(ensemble->Integer());
   if (const YamlNode* metric = root.Find("metric")) ReadMetric(*metric, file);
   if (const YamlNode* stopping = root.Find("early_terminate")) ReadEarlyTerminate(*stopping, file);
   if (const YamlNode* duration = root.Find("max_duration"))
@@ -183,6 +184,7 @@ SpecFile ParseSpec(const std::string& text, const std::filesystem::path& path) {
                    "engine",
                    "metric",
                    "keep",
+                   "ensemble",
                    "parameters",
                    "description",
                    "project",

@@ -5,7 +5,9 @@
 
 #include "cli/readers/data/corpus_reader.h"
 #include "cli/readers/data/series_reader.h"
+#include "cli/readers/data/series_split.h"
 #include "cli/readers/default_spec.h"
+#include "cli/readers/default_split.h"
 #include "cli/readers/program_section.h"
 #include "cli/readers/spec_reader.h"
 #include "common/base/text.h"
@@ -15,8 +17,6 @@
 
 namespace trawl::cli {
 namespace {
-
-constexpr SplitFractions kAllToTrain{1, 0, 0};
 
 template <typename Data>
 Read<Data> WithItsReading(Read<Data> read) {
@@ -36,28 +36,47 @@ void RequirePaths(const DataRequest& request) {
   }
 }
 
-// Both return the upload.
-std::string CheckAndEncode(const v1::Spec& spec, const Dataset& dataset) {
+// Series that are too short for a window are left out of training, but one must be long enough.
+void RequireWindows(const v1::Spec& spec, const Series& series) {
+  const Index history = MostHistory(spec);
+  if (series.KnownWindows(Part::kTrain, history) > 0) return;
+  throw BadInput(
+      "no series has the ", FormatCount(history + series.shape().horizon, "row"),
+      " to train on that the window and the horizon need; lower the window, or add rows");
+}
+
+void NoteUnmodelled(const Series& series, std::vector<std::string>& notes) {
+  for (const Pattern pattern : {Pattern::kShort, Pattern::kConstant, Pattern::kIntermittent}) {
+    std::vector<std::string> names;
+    for (std::size_t s = 0; s < series.groups().size(); ++s) {
+      const SeriesProfile& profile = series.profile().series[s];
+      if (!profile.modelled && profile.pattern == pattern) names.push_back(series.groups()[s].name);
+    }
+    if (names.empty()) continue;
+    notes.push_back(Concat(SomeQuoted(names), names.size() == 1 ? " is " : " are ", Name(pattern),
+                           " in the training part, and so left out of training and of the scores; ",
+                           "'trawl predict' still forecasts every series"));
+  }
+}
+
+// Each CheckAndEncode returns the upload.
+std::string CheckAndEncode(const v1::Spec& spec, const Dataset& dataset,
+                           std::vector<std::string>& notes) {
   if (2 * std::ssize(dataset.gaps) > dataset.rows()) {
     throw BadInput("column ", Quoted(dataset.columns[0]), " is mostly gaps: it is missing in ",
                    FormatCount(std::ssize(dataset.gaps)), " of ",
                    FormatCount(dataset.rows(), "row"),
                    "; remove the stretches without it, or choose another target");
   }
-  // Or else models with longer windows would be scored on fewer of its rows.
-  for (const Group& group : dataset.groups) {
-    if (const Index needed = LongestWindow(spec) + dataset.horizon; group.split.train < needed) {
-      throw BadInput(Quoted(group.name), " has ", FormatCount(group.split.train, "row"),
-                     " to train on, and the window and the horizon need ", FormatCount(needed),
-                     "; lower the window, or remove it");
-    }
-  }
   ValidateSpecForData(spec, dataset.shape());
-  const Series scaled(dataset);
+  const Series series(dataset);
+  RequireWindows(spec, series);
+  NoteUnmodelled(series, notes);
   return EncodeDataset(dataset);
 }
 
-std::string CheckAndEncode(const v1::Spec& spec, Corpus corpus) {
+std::string CheckAndEncode(const v1::Spec& spec, Corpus corpus,
+                           std::vector<std::string>& /*notes*/) {
   ValidateSpecForData(spec, corpus.shape());
   std::string bytes = EncodeCorpus(corpus);
   const Examples scaled(std::move(corpus));
@@ -76,7 +95,7 @@ SweepInput Assemble(const SpecFile& file, Read<Data> read) {
   }
   input.notes.insert(input.notes.end(), read.notes.begin(), read.notes.end());
   try {
-    input.upload = CheckAndEncode(file.spec, WithItsReading(std::move(read)).data);
+    input.upload = CheckAndEncode(file.spec, WithItsReading(std::move(read)).data, input.notes);
   } catch (const SpecError& error) {
     if (error.key() != "data") throw file.Locate(error);
     throw BadInput(name, ": ", error.what());
@@ -120,9 +139,14 @@ SweepInput ReadSweepInput(const std::filesystem::path& spec_path) {
   }
 }
 
-SweepInput ReadDefaultSweep(const DataRequest& request, Index cores) {
+SweepInput ReadDefaultSweep(DataRequest request, const DefaultSweepOptions& options) {
+  request.split = kAllToTrain;
   Read<Dataset> read = ReadSeries(request);
-  const std::string text = DefaultSpecText(request, read.data.shape(), cores);
+  Dataset& dataset = read.data;
+  request.season = dataset.season = SeasonOf(dataset);
+  request.split = options.split ? *options.split : DefaultSplit(dataset);
+  SplitSeries(dataset, request.split, Printable(request.path().native()), read.notes);
+  const std::string text = DefaultSpecText(request, dataset, options);
   SpecFile file = ParseSpec(text, request.path().filename());
   file.data = request;
   SweepInput input = Assemble(file, std::move(read));
@@ -145,7 +169,9 @@ Read<Dataset> ReadLike(const Dataset& dataset, const std::filesystem::path& path
   return WithItsReading(ReadSeries({.paths = {path},
                                     .reading = ReadingOf(dataset, std::move(dialect)),
                                     .horizon = dataset.horizon,
-                                    .split = kAllToTrain}));
+                                    .split = kAllToTrain,
+                                    .season = SeasonOf(dataset),
+                                    .pooled = dataset.pooled}));
 }
 
 Read<Corpus> ReadLike(const Corpus& corpus, const std::filesystem::path& path, Dialect dialect) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/readers/data/request.h"
+#include "cli/readers/default_spec.h"
 #include "common/dataset/corpus.h"
 #include "common/dataset/dataset.h"
 #include "trawl/v1/spec.pb.h"
@@ -25,8 +26,8 @@ struct SweepInput {
 // Reads a spec and the data that it names, and makes every check that a coordinator would, so that
 // bad input is refused before anything is started or stored. Throws BadInput.
 SweepInput ReadSweepInput(const std::filesystem::path& spec_path);
-// The same for a forecast's data file, with a default spec that is sized for `cores`.
-SweepInput ReadDefaultSweep(const DataRequest& request, Index cores);
+// Does likewise for a forecast's data file, with a spec that it chooses.
+SweepInput ReadDefaultSweep(DataRequest request, const DefaultSweepOptions& options);
 
 // How a sweep's data was read, unless `dialect` says otherwise.
 Reading ReadingOf(const Dataset& dataset, Dialect dialect = {});

@@ -203,21 +203,22 @@ Index YamlNode::Integer() const {
   throw Refusal(Quoted(key), " must be a whole number of at most 18 digits, not ", Quoted(text));
 }
 
-double YamlNode::Duration() const {
+std::optional<double> ParseDuration(const std::string& text) {
   constexpr std::string_view kUnits = "smhd";
   constexpr std::array kSeconds{1, 60, 3600, 86'400};
-  double seconds = ParseReal(Text()).value_or(0);
+  double seconds = ParseReal(text).value_or(0);
   for (std::string_view rest = seconds == 0 ? Trimmed(text) : ""; !rest.empty();) {
     const std::size_t unit = rest.find_first_of(kUnits);
     const std::optional<double> count = ParseReal(Trimmed(rest.substr(0, unit)));
-    if (unit == std::string_view::npos || !count || *count < 0) {
-      seconds = 0;
-      break;
-    }
+    if (unit == std::string_view::npos || !count || *count < 0) return std::nullopt;
     seconds += *count * kSeconds[kUnits.find(rest[unit])];
     rest.remove_prefix(unit + 1);
   }
-  if (seconds > 0) return seconds;
+  return seconds > 0 ? std::optional(seconds) : std::nullopt;
+}
+
+double YamlNode::Duration() const {
+  if (const std::optional<double> seconds = ParseDuration(Text())) return *seconds;
   throw Refusal(Quoted(key), " must be a time such as 90s, 30m or 1h30m, not ", Quoted(text));
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -51,5 +52,8 @@ struct YamlNode {
 
 // Parses one document. `file` is the name to use in messages. Throws BadInput.
 YamlNode ParseYaml(const std::string& text, const std::string& file);
+
+// The seconds of a time such as "90", "90s" or "1h30m". Nothing unless it is one, and above 0.
+std::optional<double> ParseDuration(const std::string& text);
 
 }  // namespace trawl::cli

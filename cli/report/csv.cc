@@ -1,5 +1,7 @@
 #include "cli/report/csv.h"
 
+#include <cmath>
+
 #include "common/base/text.h"
 
 namespace trawl::cli {
@@ -19,6 +21,10 @@ std::string NameCell(std::string_view raw) {
   const bool negative = raw.size() > 1 && raw[0] == '-' &&
                         raw.find_first_not_of("0123456789.", 1) == std::string_view::npos;
   return negative ? std::string(raw) : TextCell(raw);
+}
+
+std::string NumberCell(std::optional<double> value) {
+  return value && std::isfinite(*value) ? FormatNumber(*value) : "";
 }
 
 }  // namespace trawl::cli

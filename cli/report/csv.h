@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,5 +10,8 @@ namespace trawl::cli {
 std::string TextCell(std::string_view raw);
 // The same, but a name such as "-1" stays a plain number.
 std::string NameCell(std::string_view raw);
+
+// Empty for no number.
+std::string NumberCell(std::optional<double> value);
 
 }  // namespace trawl::cli

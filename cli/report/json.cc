@@ -9,6 +9,7 @@
 
 #include "cli/report/results_writer.h"
 #include "cli/report/summaries.h"
+#include "cli/report/verdict.h"
 #include "cli/report/words.h"
 #include "common/spec/values.h"
 
@@ -47,8 +48,30 @@ Json TrialJson(const v1::Trial& trial) {
   return json;
 }
 
+Json BaselineJson(const v1::Baseline& baseline) {
+  Json json{{"name", baseline.name()}};
+  if (baseline.season() > 0) json["season"] = baseline.season();
+  json.update(Json(Sorted(baseline.metrics())));
+  return json;
+}
+
+Json VerdictJson(const v1::Sweep& sweep) {
+  const std::optional<Verdict> verdict = Judge(sweep, sweep.best());
+  const Verdict figures = verdict.value_or(Verdict());
+  const bool judged = verdict.has_value();
+  return {{"outcome", OrNull(judged, Name(figures.outcome))},
+          {"metric", OrNull(judged, figures.measure.On(figures.part))},
+          {"model", OrNull(judged, figures.model)},
+          {"baseline", OrNull(judged, figures.baseline)},
+          {"p_value", OrNull(judged, figures.p_value)}};
+}
+
 Json SweepJson(const v1::Sweep& sweep) {
   const v1::TrialCounts& counts = sweep.trials();
+  const v1::Baseline* best = BaselineOf(sweep);
+  Json baselines = Json::array();
+  for (const v1::Baseline& baseline : sweep.baselines())
+    baselines.push_back(BaselineJson(baseline));
   return {{"id", sweep.id()},
           {"name", sweep.name()},
           {"task", sweep.engine() == v1::ENGINE_PROGRAM ? "program" : Name(TaskOf(sweep))},
@@ -59,7 +82,9 @@ Json SweepJson(const v1::Sweep& sweep) {
           {"repeats", sweep.repeats()},
           {"epochs_trained", sweep.epochs_trained()},
           {"epochs_planned", sweep.epochs_planned()},
-          {"baseline", Sorted(sweep.baseline())},
+          {"baseline", best == nullptr ? Json::object() : BaselineJson(*best)},
+          {"baselines", baselines},
+          {"verdict", VerdictJson(sweep)},
           {"metric",
            {{"name", sweep.metric().name()},
             {"goal", sweep.metric().maximize() ? "maximize" : "minimize"}}},

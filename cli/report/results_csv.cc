@@ -46,10 +46,7 @@ class CsvWriter : public ResultsWriter {
 
  private:
   void AddCells(const MetricMap& values) {
-    for (const std::string& name : metrics_) {
-      const std::optional<double> value = FindMetric(values, name);
-      out_ << ',' << (value ? FormatNumber(*value) : "");
-    }
+    for (const std::string& name : metrics_) out_ << ',' << NumberCell(FindMetric(values, name));
   }
 
   // Every trial names the same parameters, so the first gives the fixed ones.

@@ -8,10 +8,10 @@
 
 #include "cli/report/results_writer.h"
 #include "cli/report/text_table.h"
+#include "cli/report/verdict.h"
 #include "cli/report/words.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/dataset/metrics.h"
 
 namespace trawl::cli {
 namespace {
@@ -25,8 +25,7 @@ class TableWriter : public ResultsWriter {
       : sweep_(sweep),
         out_(out),
         metrics_(ShownMetrics(sweep)),
-        // The baseline is not trained, so it has no training loss.
-        judged_by_(sweep.baseline().contains(metrics_.front()) ? metrics_.front() : "val_loss"),
+
         table_(Columns()) {}
 
   void Add(const v1::Trial& trial) override {
@@ -84,10 +83,7 @@ class TableWriter : public ResultsWriter {
   }
 
   void AddCompleted(const v1::Trial& trial) {
-    const std::optional<double> score = FindMetric(trial.metrics(), judged_by_);
-    const std::optional<double> baseline = FindMetric(sweep_.baseline(), judged_by_);
-    if (score && baseline && Beats(judged_by_, *score, *baseline)) some_beat_baseline_ = true;
-
+    details_.Add(trial);
     if (runs_shown_.contains(trial.run())) return;
     if (std::ssize(runs_shown_) == kMostRows) {
       cut_short_ = true;
@@ -124,34 +120,20 @@ class TableWriter : public ResultsWriter {
 
   void PrintVerdict() const {
     out_ << (HasEnded(sweep_) ? "Best: " : "Best so far: ") << DescribeBest(sweep_) << ".\n";
-    const std::optional<double> score = FindMetric(sweep_.best().metrics(), judged_by_);
-    const std::optional<double> baseline = FindMetric(sweep_.baseline(), judged_by_);
-    if (!score || !baseline) return;
-
-    std::string_view verdict = "It beats";
-    if (!Beats(judged_by_, *score, *baseline))
-      verdict = some_beat_baseline_ ? "It does not beat" : "Nothing beat";
-    out_ << verdict << " the baseline of " << DescribeBaseline(sweep_) << ": "
-         << Printable(Compare(judged_by_, *score, *baseline)) << ".\n";
-
-    const Task task = TaskOf(sweep_);
-    const std::string metric = MeasuresOf(task)[task == Task::kForecast ? 0 : 1].On(Part::kTest);
-    const std::optional<double> test = FindMetric(sweep_.best().metrics(), metric);
-    const std::optional<double> test_baseline = FindMetric(sweep_.baseline(), metric);
-    if (!test || !test_baseline) return;
-    out_ << "On the test part it "
-         << (Beats(metric, *test, *test_baseline) ? "beats" : "does not beat")
-         << " the baseline: " << Compare(metric, *test, *test_baseline) << ".\n";
+    if (sweep_.baseline().empty()) return;
+    out_ << "It " << DescribeVerdict(sweep_, sweep_.best()) << '\n';
+    for (const std::string& sentence : details_.Describe(sweep_, sweep_.best()))
+      out_ << sentence << '\n';
   }
 
   v1::Sweep sweep_;
   std::ostream& out_;
   std::vector<std::string> metrics_;
-  std::string judged_by_;
+  VerdictDetails details_;
   TextTable table_;
   std::set<Index> runs_shown_;
   bool cut_short_ = false;
-  bool some_beat_baseline_ = false;
+
   std::map<std::string, Index> reasons_;
   Index other_reasons_ = 0;
 };

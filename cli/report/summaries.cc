@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "cli/report/text_table.h"
+#include "cli/report/verdict.h"
 #include "cli/report/words.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -158,7 +159,7 @@ void PrintText(const v1::Sweep& sweep, std::ostream& out) {
   if (sweep.has_best()) facts.Add({"best", DescribeBest(sweep)});
   const std::string& ranked = sweep.metric().name();
   const std::string metric = sweep.baseline().contains(ranked) ? ranked : "val_loss";
-  if (!program)
+  if (!sweep.baseline().empty())
     facts.Add({"baseline", Concat(metric, " ", FormatMetric(FindMetric(sweep.baseline(), metric)),
                                   " by ", DescribeBaseline(sweep))});
   facts.Print(out);

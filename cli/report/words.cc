@@ -182,14 +182,15 @@ std::vector<std::string> ShownMetrics(const v1::Sweep& sweep) {
   }
   std::vector<std::string> names{sweep.metric().name()};
   const bool tested = sweep.best().metrics().contains("test_loss");
-  const Measure measure = MeasuresOf(TaskOf(sweep))[1];
-  std::vector<std::string> wanted{"val_loss",
-                                  "train_loss",
-                                  "test_loss",
-                                  measure.On(Part::kValidation),
-                                  measure.On(Part::kTest),
-                                  "best_epoch"};
-  if (tested) std::erase(wanted, TaskOf(sweep) == Task::kForecast ? "val_rmse" : "test_loss");
+  const Measure judge = JudgeOf(TaskOf(sweep));
+  std::vector<std::string> wanted{"val_loss", "train_loss"};
+  if (TaskOf(sweep) == Task::kForecast) {
+    const Part part = tested ? Part::kTest : Part::kValidation;
+    wanted.insert(wanted.end(), {"test_loss", MetricName(part, "rmse"), judge.On(part)});
+  } else {
+    wanted.insert(wanted.end(), {judge.On(Part::kValidation), judge.On(Part::kTest)});
+  }
+  wanted.emplace_back("best_epoch");
   for (const std::string& name : wanted) {
     if (std::ranges::count(names, name) == 0 && sweep.best().metrics().contains(name)) {
       names.emplace_back(name);
@@ -213,25 +214,6 @@ std::string DescribeData(const DatasetShape& shape) {
   return Concat(text, ": ", FormatCount(split.train), " to train on, ",
                 FormatCount(split.validation), " to validate and ", FormatCount(split.test),
                 " to test");
-}
-
-std::string DescribeBaseline(const v1::Sweep& sweep) {
-  if (TaskOf(sweep) == Task::kForecast) return "repeating the last value";
-  return Concat("guessing by ", TaskOf(sweep) == Task::kLanguage ? "token" : "class", " frequency");
-}
-
-bool Beats(std::string_view metric, double score, double baseline) {
-  return IsHigherBetter(metric) ? score > baseline : score < baseline;
-}
-
-std::string Compare(const std::string& metric, double winner, double baseline) {
-  std::string text = Concat(metric, " ", FormatMetric(winner), " against ", FormatMetric(baseline));
-  if (baseline == 0 || IsHigherBetter(metric)) return text;
-  const double ratio = winner / baseline;
-  if (std::abs(ratio - 1) < 0.001) return text + " (within 0.1%)";
-  if (ratio >= 2) return text + fmt::format(" ({:.3g} times as high)", ratio);
-  return text +
-         fmt::format(" ({:.1f}% {})", std::abs(ratio - 1) * 100, ratio < 1 ? "lower" : "higher");
 }
 
 }  // namespace trawl::cli

@@ -58,12 +58,6 @@ std::string DescribeBest(const v1::Sweep& sweep);
 std::string CountData(const DatasetShape& shape);
 // "640 sequences of 9 classes: 229 to train on, 41 to validate and 370 to test".
 std::string DescribeData(const DatasetShape& shape);
-// "repeating the last value".
-std::string DescribeBaseline(const v1::Sweep& sweep);
-// Of a built-in model's metric.
-bool Beats(std::string_view metric, double score, double baseline);
-// "val_loss 0.0261 against 0.0310 (16% lower)".
-std::string Compare(const std::string& metric, double winner, double baseline);
 
 // A built-in model's are always there, so that a script finds its column. A program's are those of
 // its best trial.

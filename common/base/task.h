@@ -27,6 +27,8 @@ class TaskSet {
     for (const Task task : tasks) bits_ |= Bit(task);
   }
 
+  static constexpr TaskSet None() { return {std::initializer_list<Task>()}; }
+
   constexpr bool contains(Task task) const { return (bits_ & Bit(task)) != 0; }
 
  private:

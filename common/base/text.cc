@@ -101,6 +101,13 @@ std::string QuotedList(std::span<const std::string> texts) {
   return list;
 }
 
+std::string SomeQuoted(std::span<const std::string> texts) {
+  constexpr Index kMostNamed = 5;
+  const Index others = std::ssize(texts) - kMostNamed;
+  if (others <= 0) return QuotedList(texts);
+  return Concat(QuotedList(texts.first(kMostNamed)), " and ", FormatCount(others), " more");
+}
+
 std::string Lowercase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {

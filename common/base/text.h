@@ -29,6 +29,9 @@ std::string Quoted(std::string_view text);
 // 'a', 'b', 'c'.
 std::string QuotedList(std::span<const std::string> texts);
 
+// 'a', 'b', 'c', 'd', 'e' and 12 more.
+std::string SomeQuoted(std::span<const std::string> texts);
+
 std::string Lowercase(std::string_view text);
 std::string_view Trimmed(std::string_view text);
 

@@ -51,17 +51,22 @@ void ReadGroups(const ArchiveReader& archive, Dataset& dataset) {
 
 }  // namespace
 
-RowRange Group::Origins(Part part, Index window, Index horizon) const {
-  const RowRange origins = split.Origins(part, window, horizon);
+RowRange Group::Origins(Part part, Index history, Index horizon) const {
+  const RowRange origins = split.Origins(part, history, horizon);
   return {.begin = rows.begin + origins.begin, .end = rows.begin + origins.end};
 }
 
 DatasetShape Dataset::shape() const {
   DatasetShape shape{.columns = std::ssize(columns), .horizon = horizon, .split = split};
   for (const Part part : kParts) {
-    const auto has_part = [part](const Group& group) { return group.split.rows(part).size() > 0; };
-    shape.sequences[part] = std::max<Index>(std::ranges::count_if(groups, has_part), 1);
+    const auto count_with = [&](Index least) {
+      return std::ranges::count_if(
+          groups, [&](const Group& group) { return group.split.rows(part).size() >= least; });
+    };
+    const Index with_a_window = count_with(horizon);
+    shape.sequences[part] = std::max<Index>(with_a_window > 0 ? with_a_window : count_with(1), 1);
   }
+  for (const Group& group : groups) shape.longest = std::max(shape.longest, group.split.train);
   return shape;
 }
 
@@ -71,13 +76,19 @@ std::vector<Group> Dataset::Groups() const {
   return all;
 }
 
-std::vector<Index> Dataset::Origins(Part part, Index window) const {
-  std::vector<Index> origins;
-  for (const Group& group : Groups()) {
-    const auto [begin, end] = group.Origins(part, window, horizon);
-    for (Index origin = begin; origin < end; ++origin) origins.push_back(origin);
+std::vector<double> Dataset::Targets(RowRange range) const {
+  std::vector<double> targets(range.size());
+  for (Index i = 0; i < range.size(); ++i) targets[i] = target(range.begin + i);
+  for (auto gap = std::ranges::lower_bound(gaps, range.begin);
+       gap != gaps.end() && *gap < range.end; ++gap) {
+    targets[*gap - range.begin] = NAN;
   }
-  return origins;
+  return targets;
+}
+
+Index GroupOf(std::span<const Group> groups, Index row) {
+  const auto end = [](const Group& group) { return group.rows.end; };
+  return std::ranges::upper_bound(groups, row, {}, end) - groups.begin();
 }
 
 std::string EncodeDataset(const Dataset& dataset) {
@@ -92,6 +103,8 @@ std::string EncodeDataset(const Dataset& dataset) {
   archive.Add<Index>("times", dataset.times);
   archive.AddText("reading", dataset.reading);
   if (!dataset.groups.empty()) AddGroups(dataset.groups, archive);
+  if (!dataset.groups.empty() && !dataset.pooled) archive.AddText("unpooled", "");
+  if (dataset.season > 0) archive.Add<Index>("season", {&dataset.season, 1});
   return std::move(archive).Finish();
 }
 
@@ -131,6 +144,13 @@ Dataset DecodeDataset(std::string_view bytes) {
                       std::ranges::all_of(dataset.times, is_time),
                   "its times do not match its rows");
   if (archive.arrays().contains("group_names")) ReadGroups(archive, dataset);
+  dataset.pooled = !dataset.groups.empty() && !archive.arrays().contains("unpooled");
+  if (archive.arrays().contains("season")) {
+    const std::vector<Index> season = archive.Array<Index>("season");
+    archive.Require(season.size() == 1 && season[0] > 0 && season[0] <= Dataset::kMostValues,
+                    "its season is out of range");
+    dataset.season = season[0];
+  }
   return dataset;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,9 @@ struct Group {
   RowRange rows;
   Split split;  // From the first of those.
 
-  RowRange Origins(Part part, Index window, Index horizon) const;
+  RowRange training_rows() const { return {rows.begin, rows.begin + split.train}; }
+  // The origins of a part's windows that have at least `history` rows before them.
+  RowRange Origins(Part part, Index history, Index horizon) const;
 };
 
 // A user's series to forecast, as the CLI read it: finite numbers in the user's units, oldest row
@@ -35,15 +38,24 @@ struct Dataset {
   // How the CLI read the file, in its own words, so that it can read a newer one alike.
   std::string reading;
   std::vector<Group> groups;  // One after another; empty for a single series.
+  // The groups count as one series: they share a scale, and each row counts equally in a score.
+  bool pooled = false;
+  Index season = 0;  // In rows; 0 if it is to be found from the training rows.
 
   Index rows() const { return std::ssize(values) / std::ssize(columns); }
   DatasetShape shape() const;
 
   // A single series is one group, with no name.
   std::vector<Group> Groups() const;
-  // Those of every group, ascending.
-  std::vector<Index> Origins(Part part, Index window) const;
+
+  // At a gap, this is the last value that was known.
+  double target(Index row) const { return values[row * std::ssize(columns)]; }
+  // The targets of those rows, with NaN at each gap.
+  std::vector<double> Targets(RowRange range) const;
 };
+
+// The place among `groups` of the one that holds a row. There must be one.
+Index GroupOf(std::span<const Group> groups, Index row);
 
 std::string EncodeDataset(const Dataset& dataset);
 

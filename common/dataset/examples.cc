@@ -90,9 +90,17 @@ void Examples::Adopt(Corpus corpus) {
     }
   }
   outline_ = {.task = corpus.task, .ends = std::move(corpus.ends), .sequences = corpus.sequences};
+
+  // Examples are independent, but neighbouring steps are not, and need long blocks.
+  const Index most_blocks = ScoresEveryStep(shape_.task) ? 20 : 100;
+  units_.resize(1);
+  std::ranges::transform(kParts, blocking_.begin(), [&](Part part) {
+    return Blocking{.count = std::min(outline_.LabelsOf(part).size(), most_blocks),
+                    .discrete = true};
+  });
 }
 
-void Examples::List(Part part, Index /*window*/, std::vector<Index>& items) const {
+void Examples::List(Part part, Index /*history*/, std::vector<Index>& items) const {
   const RowRange sequences = outline_.sequences.rows(part);
   items.resize(sequences.size());
   std::iota(items.begin(), items.end(), sequences.begin);
@@ -106,28 +114,46 @@ Window Examples::WindowOf(Index item, Index /*window*/) const {
           .label = ScoresEveryStep(shape_.task) ? first_label : item};
 }
 
-double Examples::TrainingTargets(Index /*window*/) const { return Sum(ClassSizes(Part::kTrain)); }
+double Examples::TrainingTargets(Index /*history*/) const { return Sum(ClassSizes(Part::kTrain)); }
 
-void Examples::Score(const Window& window, std::span<const float> outputs, ErrorSums& sums) const {
+void Examples::AddGuess(Part part, Index place, double loss, Index choice, ScoreSums& sums) const {
+  if (labels_[place] == kNoLabel) return;
+  const double correct = choice == labels_[place] ? 1 : 0;
+  ErrorSums& all = sums.series.front();
+  all.count += 1;
+  all.loss += loss;
+  all.correct += correct;
+
+  // A file may list its examples class by class, so they are dealt out in turn.
+  const RowRange labels = outline_.LabelsOf(part);
+  const Index blocks = blocking(part).count;
+  const Index offset = place - labels.begin;
+  BlockSums& block =
+      sums.blocks[ScoresEveryStep(shape_.task) ? offset * blocks / labels.size() : offset % blocks];
+  block.count += 1;
+  block.error += shape_.task == Task::kLanguage ? loss : 1 - correct;
+}
+
+void Examples::Score(Part part, const Window& window, std::span<const float> outputs,
+                     ScoreSums& sums) const {
   for (Index t = 0; t < (ScoresEveryStep(shape_.task) ? window.steps : 1); ++t) {
-    const std::int32_t label = labels_[window.label + t];
-    if (label == kNoLabel) continue;
     const Guess guess = Guess::At(outputs, t);
-    sums.loss += guess.loss;
-    sums.correct += guess.choice == static_cast<float>(label) ? 1 : 0;
-    sums.count += 1;
+    AddGuess(part, window.label + t, guess.loss, std::llround(guess.choice), sums);
   }
 }
 
-ErrorSums Examples::ScoreBaseline(Part part) const {
+ScoreSums Examples::ScoreBaseline(const Baseline& /*baseline*/, Part part) const {
   std::vector<Index> seen = ClassSizes(Part::kTrain);
   for (Index& count : seen) count = std::max<Index>(count, 1);  // So that no class is impossible.
   const double all_seen = Sum(seen);
-  const std::vector<double> counts(ClassSizes(part).begin(), ClassSizes(part).end());
-  ErrorSums sums{.count = Sum(ClassSizes(part)),
-                 .correct = counts[std::ranges::max_element(seen) - seen.begin()]};
-  for (Index c = 0; c < shape_.classes; ++c)
-    sums.loss += counts[c] * Log(all_seen / static_cast<double>(seen[c]));
+  std::vector<double> losses(seen.size());
+  std::ranges::transform(seen, losses.begin(),
+                         [&](Index count) { return Log(all_seen / static_cast<double>(count)); });
+  const Index commonest = std::ranges::max_element(seen) - seen.begin();
+  ScoreSums sums = EmptySums(part);
+  for (auto [place, end] = outline_.LabelsOf(part); place < end; ++place) {
+    if (labels_[place] != kNoLabel) AddGuess(part, place, losses[labels_[place]], commonest, sums);
+  }
   return sums;
 }
 

@@ -31,6 +31,9 @@ struct Guess {
 // Of each column, or each channel, over the training part alone.
 std::vector<Scale> FitScales(const Corpus& corpus);
 
+// The name of a corpus's one baseline.
+inline constexpr std::string_view kFrequency = "frequency";
+
 // A corpus, for training. An item is a sequence's number, and the baseline gives each class its
 // share of the training part. Pixels stay bytes, which engines scale as they read them.
 class Examples final : public TrainingData {
@@ -40,14 +43,18 @@ class Examples final : public TrainingData {
   // For guessing new examples' classes, in the units that a model was trained in.
   Examples(Corpus corpus, std::span<const Scale> scales);
 
-  void List(Part part, Index window, std::vector<Index>& items) const override;
+  void List(Part part, Index history, std::vector<Index>& items) const override;
   Window WindowOf(Index item, Index window) const override;
-  double TrainingTargets(Index window) const override;
-  void Score(const Window& window, std::span<const float> outputs, ErrorSums& sums) const override;
-  ErrorSums ScoreBaseline(Part part) const override;
+  double TrainingTargets(Index history) const override;
+  void Score(Part part, const Window& window, std::span<const float> outputs,
+             ScoreSums& sums) const override;
+  std::vector<Baseline> Baselines() const override { return {{.name = std::string(kFrequency)}}; }
 
  private:
   void Adopt(Corpus corpus);
+  ScoreSums ScoreBaseline(const Baseline& baseline, Part part) const override;
+  // Adds the guess for the label at that place, unless there is none.
+  void AddGuess(Part part, Index place, double loss, Index choice, ScoreSums& sums) const;
   const std::vector<Index>& ClassSizes(Part part) const {
     return class_sizes_[static_cast<std::size_t>(part)];
   }

@@ -8,75 +8,107 @@
 
 namespace trawl {
 
-Scale FitScale(const Dataset& dataset, Index column) {
-  // Measured from the first value, so that a constant column gives exactly zero.
-  const double first = dataset.values[column];
-  const auto average = [&](const auto& function) {
-    auto gap = column == 0 ? dataset.gaps.begin() : dataset.gaps.end();
-    double sum = 0;
-    double count = 0;
-    for (const Group& group : dataset.Groups()) {
-      for (Index row = group.rows.begin; row < group.rows.begin + group.split.train; ++row) {
-        while (gap != dataset.gaps.end() && *gap < row) ++gap;
-        if (gap != dataset.gaps.end() && *gap == row) continue;
-        sum += function(dataset.values[(row * std::ssize(dataset.columns)) + column] - first);
-        count += 1;
-      }
+Series::Series(const Dataset& dataset, bool common_scale)
+    : groups_(dataset.Groups()), profile_(dataset), pooled_(dataset.pooled) {
+  std::vector<Scale> scales;
+  for (const SeriesProfile& series : profile_.series) {
+    const std::vector<Scale>& chosen = common_scale ? profile_.scales : series.scales;
+    scales.insert(scales.end(), chosen.begin(), chosen.end());
+  }
+  Adopt(dataset, scales);
+  RequireTargets(dataset);
+
+  for (std::size_t s = 0; s < groups_.size(); ++s) {
+    const SeriesProfile& series = profile_.series[s];
+    Scaled& scaled = scaled_[s];
+    const double unit = scaled.scale.divisor();
+    if (!pooled_ || s == 0) {
+      units_.push_back({.model = unit,
+                        .deviation = series.scales[0].deviation,
+                        .naive_error = series.naive_error});
     }
-    return sum / count;
-  };
-  const double mean = average([](double x) { return x; });
-  const double variance = average([&](double x) { return (x - mean) * (x - mean); });
-  return {.mean = first + mean, .deviation = std::sqrt(variance)};
-}
-
-std::vector<Scale> FitScales(const Dataset& dataset) {
-  std::vector<Scale> scales(dataset.columns.size());
-  for (Index c = 0; c < std::ssize(scales); ++c) scales[c] = FitScale(dataset, c);
-  return scales;
-}
-
-Series::Series(const Dataset& dataset) : Series(dataset, FitScales(dataset)) {
-  const std::string name = Quoted(dataset.columns[0]);
-  if (scales_[0].deviation == 0) {
-    throw BadInput("column ", name, " is ", FormatNumber(scales_[0].mean),
-                   " in every training row, so there is nothing to learn; choose another target");
+    if (!series.modelled) continue;
+    if (!common_scale) scaled.weight = static_cast<float>(unit / series.naive_error);
+    const double mean = FitScales(dataset, {&groups_[s], 1})[0].mean;
+    scaled.mean = static_cast<float>((mean - scaled.scale.mean) / unit);
   }
   for (const Part part : {Part::kValidation, Part::kTest}) {
-    if (shape_.Windows(part, 1) > 0 && KnownWindows(part, 1) == 0) {
-      throw BadInput("column ", name, " is missing in every row of the ", Name(part),
-                     " part; remove those rows, or change the split");
-    }
+    const auto place = static_cast<std::size_t>(part);
+    blocks_[place] = SeriesBlocks(dataset, profile_, part);
+    blocking_[place] = blocks_[place].by_time();
+    series_blocking_[place] = blocks_[place].by_series();
   }
 }
 
 Series::Series(const Dataset& dataset, std::span<const Scale> scales) : groups_(dataset.Groups()) {
-  shape_ = dataset.shape();
-  scales_.assign(scales.begin(), scales.end());
+  profile_.season = SeasonOf(dataset);
+  profile_.series.resize(groups_.size());
+  Adopt(dataset, scales);
+}
+
+void Series::Adopt(const Dataset& dataset, std::span<const Scale> scales) {
   // Beyond this, a squared error would overflow float32.
   constexpr double kLargest = 1e15;
-  const Index rows = groups_.back().rows.begin + groups_.back().split.total();
-  values_.resize(rows * shape_.columns);
-  for (Index column = 0; column < shape_.columns; ++column) {
-    const Scale& scale = scales[column];
-    for (Index at = column; at < std::ssize(values_); at += shape_.columns) {
-      const double z = (dataset.values[at] - scale.mean) / scale.divisor();
-      if (!std::isfinite(scale.deviation) || !(std::abs(z) < kLargest)) {
-        throw BadInput("column ", Quoted(dataset.columns[column]),
-                       " has values too far apart to train on; remove the outliers");
+  shape_ = dataset.shape();
+  const Index width = shape_.columns;
+  values_.resize((groups_.back().rows.begin + groups_.back().split.total()) * width);
+  for (std::size_t s = 0; s < groups_.size(); ++s, scales = scales.subspan(width)) {
+    const Index begin = groups_[s].rows.begin;
+    const Index end = begin + groups_[s].split.total();
+    Index first_negative = begin;
+    while (first_negative < end && dataset.target(first_negative) >= 0) ++first_negative;
+    scaled_.push_back({.scale = scales[0], .first_negative = first_negative});
+    for (Index column = 0; profile_.series[s].modelled && column < width; ++column) {
+      const Scale& scale = scales[column];
+      for (Index at = (begin * width) + column; at < end * width; at += width) {
+        const double z = (dataset.values[at] - scale.mean) / scale.divisor();
+        if (!std::isfinite(scale.deviation) || !(std::abs(z) < kLargest)) {
+          throw BadInput("column ", Quoted(dataset.columns[column]),
+                         " has values too far apart to train on; remove the outliers");
+        }
+        values_[at] = static_cast<float>(z);
       }
-      values_[at] = static_cast<float>(z);
     }
   }
   if (!dataset.gaps.empty()) known_.assign(dataset.rows(), 1);
   for (const Index gap : dataset.gaps) known_[gap] = 0;
 }
 
-double Series::KnownWindows(Part part, Index window) const {
+void Series::RequireTargets(const Dataset& dataset) const {
+  const std::string name = Quoted(dataset.columns[0]);
+  if (profile_.scales[0].deviation == 0) {
+    throw BadInput("column ", name, " is ", FormatNumber(profile_.scales[0].mean),
+                   " in every training row, so there is nothing to learn; choose another target");
+  }
+  if (std::ranges::none_of(profile_.series, &SeriesProfile::modelled)) {
+    throw BadInput("column ", name, " never changes within a series' training rows, so there is ",
+                   "nothing to learn; choose another target or another group");
+  }
+  for (const Part part : {Part::kValidation, Part::kTest}) {
+    if (shape_.Windows(part, 1) == 0 || KnownWindows(part, 1) > 0) continue;
+    std::vector<Index> origins;
+    List(part, 1, origins);
+    if (origins.empty()) {
+      throw BadInput("no series that has rows to train on has ", FormatCount(shape_.horizon, "row"),
+                     " in the ", Name(part), " part; change the split or, if the series follow ",
+                     "one another in time, set 'pooled: true' under 'data'");
+    }
+    throw BadInput("column ", name, " is missing in every row of the ", Name(part),
+                   " part; remove those rows, or change the split");
+  }
+}
+
+// Every model is scored on the same windows, however long its own are.
+RowRange Series::OriginsOf(std::size_t series, Part part, Index history) const {
+  if (!profile_.series[series].modelled) return {};
+  return groups_[series].Origins(part, part == Part::kTrain ? history : 1, shape_.horizon);
+}
+
+double Series::KnownWindows(Part part, Index history) const {
   const Index horizon = shape_.horizon;
   Index targets = 0;
-  for (const Group& group : groups_) {
-    const auto [begin, end] = group.Origins(part, window, horizon);
+  for (std::size_t s = 0; s < groups_.size(); ++s) {
+    const auto [begin, end] = OriginsOf(s, part, history);
     if (known_.empty() || begin == end) {
       targets += (end - begin) * horizon;
       continue;
@@ -89,33 +121,72 @@ double Series::KnownWindows(Part part, Index window) const {
   return static_cast<double>(targets) / static_cast<double>(horizon);
 }
 
-void Series::List(Part part, Index window, std::vector<Index>& items) const {
+void Series::List(Part part, Index history, std::vector<Index>& items) const {
   items.clear();
-  items.reserve(shape_.Windows(part, window));
-  for (const Group& group : groups_) {
-    const auto [begin, end] = group.Origins(part, window, shape_.horizon);
-    for (Index origin = begin; origin < end; ++origin) items.push_back(origin);
+  items.reserve(shape_.Windows(part, history));
+  for (std::size_t s = 0; s < groups_.size(); ++s) {
+    for (auto [origin, end] = OriginsOf(s, part, history); origin < end; ++origin)
+      items.push_back(origin);
   }
 }
 
-void Series::Score(const Window& window, std::span<const float> outputs, ErrorSums& sums) const {
+Window Series::WindowOf(Index item, Index window) const {
+  const Index series = GroupOf(groups_, item - 1);
+  const Index history = item - groups_[series].rows.begin;
+  return {.origin = item,
+          .steps = window,
+          .padding = std::max<Index>(window - history, 0),
+          .period = history < profile_.season ? 1 : profile_.season,
+          .weight = scaled_[series].weight};
+}
+
+void Series::Score(Part part, const Window& window, std::span<const float> outputs,
+                   ScoreSums& sums) const {
+  const Index series = GroupOf(groups_, window.origin);
+  const Scaled& scaled = scaled_[series];
+  const double unit = scaled.scale.divisor();
+  const float floor = window.origin <= scaled.first_negative
+                          ? static_cast<float>(-scaled.scale.mean / unit)
+                          : -HUGE_VALF;
+  const double weight = unit / profile_.series[series].naive_error;
+  const Index part_begin = groups_[series].rows.begin + groups_[series].split.rows(part).begin;
+  const SeriesBlocks& blocks = blocks_[static_cast<std::size_t>(part)];
+  ErrorSums& own = sums.series[pooled_ ? 0 : series];
   for (Index step = 0; step < shape_.horizon; ++step) {
-    if (!known(window.origin + step)) continue;
-    const double error = static_cast<double>(outputs[step]) - target(window.origin + step);
-    sums.loss += error * error;
-    sums.absolute += std::abs(error);
-    sums.count += 1;
+    const Index row = window.origin + step;
+    if (!known(row)) continue;
+    const double error = static_cast<double>(std::max(outputs[step], floor)) - target(row);
+    own.count += 1;
+    own.loss += error * error;
+    own.absolute += std::abs(error);
+    // A target of zero must add nothing, though its z-score has been rounded.
+    if (target(row) != floor) own.magnitude += std::abs(scaled.scale.mean + (unit * target(row)));
+    BlockSums& block = sums.blocks[blocks.StretchOf(row - part_begin)];
+    block.count += 1;
+    block.error += weight * std::abs(error);
   }
 }
 
-ErrorSums Series::ScoreBaseline(Part part) const {
-  ErrorSums sums;
-  std::vector<Index> origins;
-  List(part, 1, origins);
-  std::vector<float> forecast(shape_.horizon);
-  for (const Index origin : origins) {
-    std::ranges::fill(forecast, target(origin - 1));
-    Score({.origin = origin}, forecast, sums);
+std::vector<Baseline> Series::Baselines() const {
+  std::vector<Baseline> baselines{{.name = std::string(kLastValue)}};
+  if (profile_.season > 1)
+    baselines.push_back({.name = std::string(kLastSeason), .season = profile_.season});
+  baselines.push_back({.name = std::string(kMeanValue)});
+  return baselines;
+}
+
+ScoreSums Series::ScoreBaseline(const Baseline& baseline, Part part) const {
+  ScoreSums sums = EmptySums(part);
+  const bool repeats = baseline.name != kMeanValue;
+  const Index season = std::max<Index>(baseline.season, 1);
+  std::vector<float> forecast;
+  for (std::size_t s = 0; s < groups_.size(); ++s) {
+    for (auto [origin, end] = OriginsOf(s, part, 1); origin < end; ++origin) {
+      forecast.assign(shape_.horizon, scaled_[s].mean);
+      for (Index step = 0; repeats && step < shape_.horizon; ++step)
+        forecast[step] = target(RepeatedRow(groups_[s].rows.begin, origin, step, season));
+      Score(part, {.origin = origin}, forecast, sums);
+    }
   }
   return sums;
 }

@@ -1,43 +1,75 @@
 #pragma once
 
+#include <array>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "common/dataset/dataset.h"
+#include "common/dataset/profile.h"
+#include "common/dataset/series_blocks.h"
 #include "common/dataset/training_data.h"
 
 namespace trawl {
 
-// Fitted on the training rows alone, and for the target on those that are no gaps.
-Scale FitScale(const Dataset& dataset, Index column);
-std::vector<Scale> FitScales(const Dataset& dataset);
+// The names of a forecast's baselines. The mean is that of a series' training rows.
+inline constexpr std::string_view kLastValue = "last";
+inline constexpr std::string_view kLastSeason = "seasonal";
+inline constexpr std::string_view kMeanValue = "mean";
 
-// A data set, for forecasting. An item is a window's origin, and the baseline repeats its last
-// value. The loss is in z-scored units, and the other measures are in the user's.
+// The row that repeating the last `season` rows before `origin` gives for a step after it. It is
+// the last row if the series, which starts at row `first`, has no whole season by then.
+constexpr Index RepeatedRow(Index first, Index origin, Index step, Index season) {
+  return origin - first < season ? origin - 1 : origin - season + (step % season);
+}
+
+// A data set, for forecasting. An item is a window's origin. Series that are not modelled have
+// none, and a window that reaches back past its series' first row is padded.
 class Series final : public TrainingData {
  public:
-  // Throws BadInput if the target is constant or is missing throughout a part, or if a value is too
-  // large to train on.
-  explicit Series(const Dataset& dataset);
-  // For forecasting from new rows, in the units that a model was trained in.
+  // Each series is z-scored by its own training rows, or with `common_scale` by those of all.
+  // Throws BadInput if no series varies, if the target is missing throughout a part, or if a value
+  // is too large to train on.
+  explicit Series(const Dataset& dataset, bool common_scale = false);
+  // For forecasting from new rows, which are never scored. `scales` is [groups][columns].
   Series(const Dataset& dataset, std::span<const Scale> scales);
 
   float target(Index index) const { return *row(index); }
+  const DatasetProfile& profile() const { return profile_; }
+  const std::vector<Group>& groups() const { return groups_; }
 
-  // How many of these windows' targets are known, in whole windows' worth.
-  double KnownWindows(Part part, Index window) const;
+  // How many of a part's windows' targets are known, in whole windows' worth.
+  double KnownWindows(Part part, Index history) const;
 
-  void List(Part part, Index window, std::vector<Index>& items) const override;
-  Window WindowOf(Index item, Index window) const override {
-    return {.origin = item, .steps = window};
+  void List(Part part, Index history, std::vector<Index>& items) const override;
+  Window WindowOf(Index item, Index window) const override;
+  double TrainingTargets(Index history) const override {
+    return KnownWindows(Part::kTrain, history);
   }
-  double TrainingTargets(Index window) const override { return KnownWindows(Part::kTrain, window); }
-  void Score(const Window& window, std::span<const float> outputs, ErrorSums& sums) const override;
-  ErrorSums ScoreBaseline(Part part) const override;
-  ErrorUnits units() const override { return {.model = scales_[0].deviation}; }
+  // A forecast below zero is scored as zero, if its series had never been negative.
+  void Score(Part part, const Window& window, std::span<const float> outputs,
+             ScoreSums& sums) const override;
+  std::vector<Baseline> Baselines() const override;
 
  private:
+  // How one series appears in `values()`.
+  struct Scaled {
+    Scale scale;               // Of its target.
+    float weight = 1;          // Of its windows.
+    float mean = 0;            // Of its training rows.
+    Index first_negative = 0;  // The row, or the series' end.
+  };
+
+  void Adopt(const Dataset& dataset, std::span<const Scale> scales);
+  void RequireTargets(const Dataset& dataset) const;
+  RowRange OriginsOf(std::size_t series, Part part, Index history) const;
+  ScoreSums ScoreBaseline(const Baseline& baseline, Part part) const override;
+
   std::vector<Group> groups_;
+  DatasetProfile profile_;
+  bool pooled_ = false;
+  std::vector<Scaled> scaled_;  // [groups]
+  std::array<SeriesBlocks, kParts.size()> blocks_;
 };
 
 }  // namespace trawl

@@ -26,8 +26,9 @@ Index DatasetShape::Windows(Part part, Index window) const {
   const Index further = std::max<Index>(count - 1, 0);
   if (task == Task::kForecast) {
     const Index lost_by_each = horizon - 1 + (part == Part::kTrain ? window : 0);
-    return std::max<Index>(split.Origins(part, window, horizon).size() - (further * lost_by_each),
-                           0);
+    const Index in_longest = part == Part::kTrain ? longest - lost_by_each : 0;
+    return std::max<Index>(
+        {split.Origins(part, window, horizon).size() - (further * lost_by_each), in_longest, 0});
   }
   if (!ScoresEveryStep(task) || window >= longest) return count;
   return std::max(count, DivideUp(split.rows(part).size() + (further * window / 2), window));

@@ -48,9 +48,11 @@ struct DatasetShape {
   Task task = Task::kForecast;
   Index classes = 0;
   Split sequences{.train = 1, .validation = 1, .test = 1};
-  Index longest = 0;  // The steps of the longest sequence, or an image's side. 0 for a forecast.
+  // The steps of the longest sequence, an image's side, or the most training rows in any group.
+  Index longest = 0;
 
-  // In one pass over a part. It is an estimate where several sequences are cut up.
+  // In one pass over a part. It is an estimate where several sequences are cut up. For a forecast,
+  // `window` is the rows that a training window must have before its origin.
   Index Windows(Part part, Index window) const;
 };
 

@@ -5,9 +5,9 @@
 
 namespace trawl {
 
-std::unique_ptr<TrainingData> LoadTrainingData(std::string_view bytes, Fold fold) {
-  if (IsCorpus(bytes)) return std::make_unique<Examples>(InFold(DecodeCorpus(bytes), fold));
-  return std::make_unique<Series>(InFold(DecodeDataset(bytes), fold));
+std::unique_ptr<TrainingData> LoadTrainingData(std::string_view bytes, DataView view) {
+  if (IsCorpus(bytes)) return std::make_unique<Examples>(InFold(DecodeCorpus(bytes), view.fold));
+  return std::make_unique<Series>(InFold(DecodeDataset(bytes), view.fold), view.common_scale);
 }
 
 }  // namespace trawl

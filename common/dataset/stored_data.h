@@ -8,7 +8,15 @@
 
 namespace trawl {
 
+// How a run sees a data set. Runs with equal views share one TrainingData.
+struct DataView {
+  Fold fold;
+  bool common_scale = false;  // All of a forecast's series are scaled alike.
+
+  auto operator<=>(const DataView&) const = default;
+};
+
 // From an encoded Dataset or Corpus. Throws BadInput if it is damaged, or cannot be trained on.
-std::unique_ptr<TrainingData> LoadTrainingData(std::string_view bytes, Fold fold = {});
+std::unique_ptr<TrainingData> LoadTrainingData(std::string_view bytes, DataView view = {});
 
 }  // namespace trawl

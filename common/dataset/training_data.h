@@ -2,10 +2,14 @@
 
 #include <cstdint>
 
+#include <array>
+#include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "common/dataset/chance.h"
 #include "common/dataset/measures.h"
 
 namespace trawl {
@@ -18,6 +22,17 @@ struct Window {
   Index label = 0;  // Where its class is among the labels, or the first of its steps' classes.
   // It starts from the state that the batch before left at the same place, and not from zeros.
   bool continues = false;
+  // So many of its first steps come before its series starts. They repeat the series' first
+  // `period` rows.
+  Index padding = 0;
+  Index period = 1;
+  float weight = 1;  // Of its absolute errors in a loss.
+
+  // The row that step t reads. Being constexpr lets a GPU call it.
+  constexpr Index RowAt(Index t) const {
+    if (t >= padding) return origin - steps + t;
+    return origin - steps + padding + period - 1 - ((padding - 1 - t) % period);
+  }
 };
 
 struct Scale {
@@ -25,6 +40,19 @@ struct Scale {
   double deviation = 1;  // 0 for a constant column.
 
   double divisor() const { return deviation == 0 ? 1 : deviation; }
+};
+
+// What has been added up over a part so far.
+struct ScoreSums {
+  std::vector<ErrorSums> series;  // In the order of TrainingData::units.
+  std::vector<BlockSums> blocks;  // Of the error that decides the verdict.
+};
+
+// A guess that needs no training.
+struct Baseline {
+  std::string name;
+  Index season = 0;  // In rows, if it repeats one.
+  Metrics metrics;
 };
 
 // A data set as engines read it, and what its task makes of their outputs. Immutable, so runs share
@@ -36,7 +64,7 @@ class TrainingData {
   virtual ~TrainingData() = default;
 
   const DatasetShape& shape() const { return shape_; }
-  const std::vector<Scale>& scales() const { return scales_; }  // [columns]
+  const std::vector<Scale>& scales() const { return scales_; }  // [columns] Of a corpus.
 
   const std::vector<float>& values() const { return values_; }  // [rows][columns], z-scored
   const float* row(Index index) const { return &values_[index * shape_.columns]; }
@@ -51,26 +79,52 @@ class TrainingData {
   const std::vector<std::uint8_t>& pixels() const { return pixels_; }
 
   // An item is a forecast's window, or else a whole sequence. This replaces `items` with a part's.
-  virtual void List(Part part, Index window, std::vector<Index>& items) const = 0;
+  // A forecast's training window needs `history` rows of its series before it.
+  virtual void List(Part part, Index history, std::vector<Index>& items) const = 0;
   virtual Window WindowOf(Index item, Index window) const = 0;
 
   // What turns an engine's summed loss over the training part into a mean.
-  virtual double TrainingTargets(Index window) const = 0;
+  virtual double TrainingTargets(Index history) const = 0;
 
-  // Takes what Engine::Predict gives for one window.
-  virtual void Score(const Window& window, std::span<const float> outputs,
-                     ErrorSums& sums) const = 0;
-  // The same for a whole part, from a guess that needs no training.
-  virtual ErrorSums ScoreBaseline(Part part) const = 0;
-  virtual ErrorUnits units() const { return {}; }
+  // Of each series that is scored apart. A corpus is one.
+  const std::vector<ErrorUnits>& units() const { return units_; }
+  // What the blocks of a part's ScoreSums are worth as evidence, and what its series are.
+  const Blocking& blocking(Part part) const { return blocking_[static_cast<std::size_t>(part)]; }
+  const Blocking& series_blocking(Part part) const {
+    return series_blocking_[static_cast<std::size_t>(part)];
+  }
+  ScoreSums EmptySums(Part part) const;
+
+  // Takes what Engine::Predict gives for one window of the part.
+  virtual void Score(Part part, const Window& window, std::span<const float> outputs,
+                     ScoreSums& sums) const = 0;
+
+  // Their metrics are empty.
+  virtual std::vector<Baseline> Baselines() const = 0;
+  // The sums of each of those over the validation or the test part, which are worked out once.
+  const std::vector<ScoreSums>& BaselineSums(Part part) const;
 
  protected:
+  virtual ScoreSums ScoreBaseline(const Baseline& baseline, Part part) const = 0;
+
+  std::vector<ErrorUnits> units_;
+  std::array<Blocking, kParts.size()> blocking_;
+  std::array<Blocking, kParts.size()> series_blocking_;
   DatasetShape shape_;
   std::vector<Scale> scales_;
   std::vector<float> values_;
   std::vector<float> known_;
   std::vector<std::int32_t> labels_;
   std::vector<std::uint8_t> pixels_;
+
+ private:
+  struct ScoredPart {
+    std::once_flag once;
+    std::vector<ScoreSums> sums;
+  };
+
+  std::shared_ptr<std::array<ScoredPart, kParts.size()>> baseline_sums_ =
+      std::make_shared<std::array<ScoredPart, kParts.size()>>();
 };
 
 }  // namespace trawl

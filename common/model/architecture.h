@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -19,7 +20,8 @@ enum class InputKind : std::uint8_t {
 
 enum class BodyKind : std::uint8_t {
   kRecurrent,
-  kConvolutional  // Each convolution ends in relu and 2 × 2 max pooling.
+  kConvolutional,  // Each convolution ends in relu and 2 × 2 max pooling.
+  kNone            // The head's linear map is the whole model.
 };
 
 enum class HeadKind : std::uint8_t { kForecast, kClassPerExample, kClassPerStep };
@@ -27,6 +29,16 @@ enum class HeadKind : std::uint8_t { kForecast, kClassPerExample, kClassPerStep 
 // With kLast, the window's last target value is subtracted from the target column on the way in
 // and added to the forecast on the way out.
 enum class Anchor : std::uint8_t { kLast, kNone };
+
+// What a forecast's values are z-scored by: each series' training rows, each window's own rows, or
+// the training rows of all the series together.
+enum class Scaling : std::uint8_t { kSeries, kWindow, kGlobal };
+
+// A forecast's loss. The last is the mean pinball loss of kQuantiles.
+enum class Loss : std::uint8_t { kMse, kMae, kQuantile };
+
+// The median comes first, since it is the forecast itself.
+inline constexpr std::array kQuantiles{0.5F, 0.1F, 0.9F, 0.025F, 0.975F};
 
 enum class Cell : std::uint8_t { kLstm, kGru, kRnn, kPeepholeLstm };
 enum class Activation : std::uint8_t { kTanh, kRelu };
@@ -48,9 +60,15 @@ struct Layer {
 struct Architecture {
   struct Input {
     InputKind kind = InputKind::kWindow;
-    Index width = 1;                // A row's columns, an embedding's width or an image's channels.
-    Index side = 0;                 // Of an image.
-    Anchor anchor = Anchor::kLast;  // Of a window.
+    Index width = 1;  // A row's columns, an embedding's width or an image's channels.
+    Index side = 0;   // Of an image.
+    // The rest are of a window.
+    Anchor anchor = Anchor::kLast;
+    Scaling scaling = Scaling::kSeries;
+    // The rows that the body reads in one step. Zeros fill the front of a first step that is short.
+    Index segment = 1;
+
+    Index step_width() const { return segment * width; }
   };
 
   struct Body {
@@ -67,6 +85,14 @@ struct Architecture {
     Index dense = 0;
     Index outputs = 1;  // A forecast's horizon, or the number of classes.
     Pooling pooling = Pooling::kLast;
+    // The rest are of a forecast.
+    Loss loss = Loss::kMse;
+    // The rows of the window, if a linear map from them adds to every quantile; otherwise 0.
+    Index linear_rows = 0;
+
+    Index quantiles() const { return loss == Loss::kQuantile ? std::ssize(kQuantiles) : 1; }
+    // What it computes for one target: [quantiles][outputs].
+    Index width() const { return quantiles() * outputs; }
   };
 
   Input input;

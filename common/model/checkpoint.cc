@@ -49,6 +49,7 @@ std::string Encode(const std::vector<Index>& shapes, const Checkpoint& checkpoin
   archive.AddText("attachment", checkpoint.attachment);
   for (const auto& [name, array] : kArrays) archive.Add<float>(name, checkpoint.model.*array);
   if (!checkpoint.model.carried.empty()) archive.Add<float>("carried", checkpoint.model.carried);
+  if (!checkpoint.model.average.empty()) archive.Add<float>("average", checkpoint.model.average);
   return std::move(archive).Finish();
 }
 
@@ -65,6 +66,10 @@ Checkpoint Decode(const std::vector<Index>& shapes, Index weights, std::string_v
   }
   if (archive.arrays().contains("carried"))
     checkpoint.model.carried = archive.Array<float>("carried");
+  if (archive.arrays().contains("average")) {
+    checkpoint.model.average = archive.Array<float>("average");
+    archive.Require(std::ssize(checkpoint.model.average) == weights, "an array has the wrong size");
+  }
   return checkpoint;
 }
 

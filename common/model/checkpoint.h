@@ -14,6 +14,7 @@ struct ModelState {
   std::vector<float> first_moment;
   std::vector<float> second_moment;
   std::vector<float> carried;  // As Recipe::carried_floats says.
+  std::vector<float> average;  // Of the weights; empty if the recipe has no averaging.
 };
 
 // How far a run has come. Randomness needs no state, since it is a function of these counters.

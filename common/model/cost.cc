@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/error.h"
 #include "common/model/layout.h"
 #include "common/model/partition.h"
 
@@ -34,7 +35,7 @@ double PaddedWeights(const Architecture& model) {
 template <typename Width>
 double StepProducts(const Architecture& model, Width width) {
   const auto directions = static_cast<double>(model.directions());
-  auto inputs = static_cast<double>(model.input.width);
+  auto inputs = static_cast<double>(model.input.step_width());
   double products = 0;
   for (const Layer& layer : model.body.layers) {
     const auto units = static_cast<double>(layer.units);
@@ -44,10 +45,18 @@ double StepProducts(const Architecture& model, Width width) {
   return products * directions * static_cast<double>(GateCount(model.body.cell));
 }
 
+Index TopUnits(const Architecture& model) {
+  return model.body.layers.empty() ? 0 : model.body.layers.back().units;
+}
+
+double LinearProducts(const Architecture& model) {
+  return static_cast<double>(model.head.linear_rows * model.input.width * model.head.outputs);
+}
+
 // Multiply-adds of the head for one target, in training.
 double HeadProducts(const Recipe& recipe) {
   const Architecture& model = recipe.model;
-  const auto features = static_cast<double>(model.body.layers.back().units * model.directions());
+  const auto features = static_cast<double>(TopUnits(model) * model.directions());
   const auto dense = static_cast<double>(model.head.dense);
   const Index outputs = recipe.softmax_samples > 0 ? recipe.softmax_samples : model.head.outputs;
   return (features * dense) + ((dense > 0 ? dense : features) * static_cast<double>(outputs));
@@ -73,11 +82,11 @@ struct ImageSizes {
 };
 
 // The steps of the average window.
-double Steps(const Recipe& recipe) { return recipe.fill * static_cast<double>(recipe.window); }
+double Steps(const Recipe& recipe) { return recipe.fill * static_cast<double>(recipe.steps()); }
 
 // What LibTorch's head holds for one window, in floats: logits, their logarithms and gradients.
 double HeadFloats(const Recipe& recipe) {
-  return 6 * (Padded(recipe.model.head.dense) + Padded(recipe.model.head.outputs)) *
+  return 6 * (Padded(recipe.model.head.dense) + Padded(recipe.model.head.width())) *
          static_cast<double>(recipe.targets_per_window());
 }
 
@@ -92,32 +101,70 @@ double SeatBytes(const Recipe& recipe, const Partition& partition) {
   const Architecture& model = recipe.model;
   // A unit's output, that after dropout and its gradient, then what the cell saves.
   const double per_unit = 3 + SavedFloats(model.body.cell);
-  const double per_step = (per_unit * PaddedUnits(model)) + (2 * Padded(model.input.width)) +
+  const double per_step = (per_unit * PaddedUnits(model)) + (3 * Padded(model.input.step_width())) +
                           (4 * kLanes * static_cast<double>(model.body.layers.size()));
   const double scratch = 12 * PaddedUnits(model) * static_cast<double>(partition.chunk_steps + 2);
-  const double widest = Padded(model.head.dense) + (2 * Padded(model.body.layers.back().units));
+  const double widest = Padded(model.head.dense) + (2 * Padded(TopUnits(model)));
   const double head =
-      (3 * static_cast<double>(partition.head_rows) * (widest + Padded(model.head.outputs))) +
+      (3 * static_cast<double>(partition.head_rows) * (widest + Padded(model.head.width()))) +
       (3 * widest * Padded(recipe.softmax_samples));
   return kFloatBytes * (head + (static_cast<double>(partition.bundle_rows) *
-                                ((per_step * static_cast<double>(recipe.window)) + scratch)));
+                                ((per_step * static_cast<double>(recipe.steps())) + scratch)));
 }
 
 // The trainer's batch and forecasts, and room for small things.
 double TrainerBytes(const Recipe& recipe) {
-  const Index outputs = recipe.model.head.outputs + (3 * recipe.targets_per_window());
+  const Index outputs = recipe.model.head.width() + (3 * recipe.targets_per_window());
   return 1e6 + (static_cast<double>(recipe.batch_size) *
                 (64 + (kFloatBytes * static_cast<double>(outputs))));
 }
 
+// What the average window takes in one kind of body, with the dense layers on top of it.
+struct BodyWork {
+  double products = 0;     // Multiply-adds of the forward pass.
+  double padded = 0;       // Those that the engine does, with its padding and the head's.
+  double activations = 0;  // Gates and other pointwise results.
+  double weights = 0;      // Those that a step updates.
+};
+
+BodyWork RecurrentWork(const Recipe& recipe) {
+  const Architecture& model = recipe.model;
+  const double padded = StepProducts(model, Padded);
+  const double head = Padded(model.head.dense + TopUnits(model)) * Padded(model.head.width());
+  const double each_step = model.scores_every_step() ? HeadProducts(recipe) : 0;
+  const double exact = StepProducts(model, [](Index units) { return static_cast<double>(units); });
+  const Index embedding =
+      model.input.kind == InputKind::kTokens ? model.input.width * model.head.outputs : 0;
+  const double gates = static_cast<double>(GateCount(model.body.cell)) * PaddedUnits(model);
+  return {.products = Steps(recipe) * (exact + each_step),
+          .padded = (Steps(recipe) * (padded + each_step)) + (model.scores_every_step() ? 0 : head),
+          .activations = Steps(recipe) * gates,
+          .weights = padded + head + static_cast<double>(embedding)};
+}
+
+BodyWork WorkOf(const Recipe& recipe) {
+  switch (recipe.model.body.kind) {
+    case BodyKind::kRecurrent: return RecurrentWork(recipe);
+    case BodyKind::kConvolutional: {
+      const ImageSizes image(recipe.model);
+      return {.products = image.products,
+              .padded = image.products,
+              .activations = image.activations,
+              .weights = static_cast<double>(WeightsLayout(recipe.model).size)};
+    }
+    case BodyKind::kNone: return {};
+  }
+  Unreachable();
+}
+
+// The weights' running average, if there is one, is another copy of them.
+double AverageCopies(const Recipe& recipe) { return recipe.averaging > 0 ? 1 : 0; }
+
 }  // namespace
 
+// No gradient passes back through the linear map, which saves one of its three products.
 double TrainingFlop(const Recipe& recipe) {
-  const Architecture& model = recipe.model;
-  if (model.body.kind == BodyKind::kConvolutional) return 6 * ImageSizes(model).products;
-  const auto exact = [](Index units) { return static_cast<double>(units); };
-  const double head = model.scores_every_step() ? HeadProducts(recipe) : 0;
-  return 6 * Steps(recipe) * (StepProducts(model, exact) + head);
+  return (6 * WorkOf(recipe).products) + (4 * LinearProducts(recipe.model));
 }
 
 double TrainingCost(const Recipe& recipe) {
@@ -125,26 +172,19 @@ double TrainingCost(const Recipe& recipe) {
   constexpr double kGateCost = 120;
   constexpr double kUpdateCost = 200;
   const Architecture& model = recipe.model;
+  BodyWork work = WorkOf(recipe);
+  // Scaling the linear map's window and scoring its outputs matter where the body is small.
+  if (model.head.linear_rows > 0)
+    work.activations +=
+        static_cast<double>((recipe.window * model.input.width) + model.head.width());
   const double update = kUpdateCost / static_cast<double>(recipe.batch_size);
-  if (model.body.kind == BodyKind::kConvolutional) {
-    const ImageSizes image(model);
-    return (6 * image.products) + (kGateCost * image.activations) +
-           (update * static_cast<double>(WeightsLayout(model).size));
-  }
-  const double products = StepProducts(model, Padded);
-  const double gates = static_cast<double>(GateCount(model.body.cell)) * PaddedUnits(model);
-  const double head =
-      Padded(model.head.dense + model.body.layers.back().units) * Padded(model.head.outputs);
-  const double heads = model.scores_every_step() ? Steps(recipe) * HeadProducts(recipe) : head;
-  const double embedding = model.input.kind == InputKind::kTokens
-                               ? static_cast<double>(model.input.width * model.head.outputs)
-                               : 0;
-  return (Steps(recipe) * ((6 * products) + (kGateCost * gates))) + (6 * heads) +
-         (update * (products + head + embedding));
+  return (6 * work.padded) + (kGateCost * work.activations) + (4 * LinearProducts(model)) +
+         (update * (work.weights + LinearProducts(model)));
 }
 
 Index SequentialSteps(const Recipe& recipe) {
-  return recipe.window * std::ssize(recipe.model.body.layers) * recipe.model.directions();
+  const Architecture& model = recipe.model;
+  return std::max<Index>(recipe.steps() * std::ssize(model.body.layers) * model.directions(), 1);
 }
 
 std::string_view CudnnObstacle(const Recipe& recipe) {
@@ -155,7 +195,7 @@ std::string_view CudnnObstacle(const Recipe& recipe) {
   if (model.body.cell != Cell::kRnn && std::ranges::any_of(model.body.layers, is_relu)) {
     return "cuDNN has no relu in gated cells";
   }
-  if (recipe.window > kMostSteps) return "cuDNN takes at most 65,535 steps";
+  if (recipe.steps() > kMostSteps) return "cuDNN takes at most 65,535 steps";
   return {};
 }
 
@@ -167,14 +207,14 @@ Index NativeSeats(const Recipe& recipe) {
 }
 
 double TransitMemoryBytes(const Recipe& recipe) {
-  constexpr double kCopiesOfTheWeights = 15;
-  return kFloatBytes * kCopiesOfTheWeights * static_cast<double>(WeightsLayout(recipe.model).size);
+  const double copies = 15 + (4 * AverageCopies(recipe));
+  return kFloatBytes * copies * static_cast<double>(WeightsLayout(recipe.model).size);
 }
 
 double NativeMemoryBytes(const Recipe& recipe) {
   const Partition partition(recipe);
   // Weights, their transposes, two moments and the shards.
-  const auto copies = static_cast<double>(4 + partition.shards);
+  const double copies = static_cast<double>(4 + partition.shards) + AverageCopies(recipe);
   return TrainerBytes(recipe) + TransitMemoryBytes(recipe) +
          (kFloatBytes * copies * PaddedWeights(recipe.model)) +
          (static_cast<double>(NativeSeats(recipe)) * SeatBytes(recipe, partition));
@@ -183,19 +223,19 @@ double NativeMemoryBytes(const Recipe& recipe) {
 double LibtorchMemoryBytes(const Recipe& recipe) {
   const Architecture& model = recipe.model;
   const auto batch = static_cast<double>(recipe.batch_size);
-  const double lasting =
-      TrainerBytes(recipe) + TransitMemoryBytes(recipe) +
-      (kFloatBytes * ((11 * PaddedWeights(model)) + (batch * HeadFloats(recipe))));
+  const double lasting = TrainerBytes(recipe) + TransitMemoryBytes(recipe) +
+                         (kFloatBytes * (((11 + AverageCopies(recipe)) * PaddedWeights(model)) +
+                                         (batch * HeadFloats(recipe))));
   if (model.body.kind == BodyKind::kConvolutional)
     return lasting + (kFloatBytes * 6 * batch * ImageSizes(model).activations);
   // Autograd keeps several tensors for each gate, and a few kilobytes of graph for each step.
   const double per_window =
       kFloatBytes *
       ((8 * static_cast<double>(GateCount(model.body.cell) + 1) * PaddedUnits(model)) +
-       (4 * Padded(model.input.width)));
+       (4 * Padded(model.input.step_width())));
   const double graph =
       24e3 * static_cast<double>(std::ssize(model.body.layers) * model.directions());
-  return lasting + (static_cast<double>(recipe.window) * (graph + (per_window * batch)));
+  return lasting + (static_cast<double>(recipe.steps()) * (graph + (per_window * batch)));
 }
 
 double GpuMemoryBytes(const Recipe& recipe) {
@@ -207,15 +247,16 @@ double GpuMemoryBytes(const Recipe& recipe) {
   // For each unit: cuDNN's reserve and workspace, then outputs, masks and their gradients.
   const double per_unit = (4 * static_cast<double>(GateCount(model.body.cell) + 1)) + 8;
   const double per_step =
-      (per_unit * PaddedUnits(model)) + (4 * static_cast<double>(model.input.width));
+      (per_unit * PaddedUnits(model)) + (4 * static_cast<double>(model.input.step_width()));
   const double per_window =
       HeadFloats(recipe) + (model.body.kind == BodyKind::kConvolutional
                                 ? 6 * ImageSizes(model).activations
-                                : per_step * static_cast<double>(recipe.window));
+                                : per_step * static_cast<double>(recipe.steps()));
   const double weights = PaddedWeights(model);
   const double step = (per_window * static_cast<double>(recipe.batch_size)) + (3 * weights);
   // The weights, their gradient, two moments and their roles last from step to step.
-  return kBytesForLibraries + (kFloatBytes * ((5 * weights) + (kPools * step)));
+  return kBytesForLibraries +
+         (kFloatBytes * (((5 + AverageCopies(recipe)) * weights) + (kPools * step)));
 }
 
 }  // namespace trawl

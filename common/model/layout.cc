@@ -28,7 +28,7 @@ AffineTensors AddAffine(WeightsLayout& layout, const std::string& name, Axis in,
 // Each function that adds a body returns the axis that the head reads.
 Axis AddRecurrences(WeightsLayout& layout, const Architecture& model) {
   const bool lstm = model.body.cell == Cell::kLstm || model.body.cell == Cell::kPeepholeLstm;
-  Axis in{.units = model.input.width};
+  Axis in{.units = model.input.step_width()};
   for (const Layer& layer : model.body.layers) {
     const Axis state{.units = layer.units};
     const Axis gates{.blocks = GateCount(model.body.cell), .units = layer.units};
@@ -66,12 +66,12 @@ Axis AddConvolutions(WeightsLayout& layout, const Architecture& model) {
   return {.units = channels * side * side};
 }
 
-Axis AddBody(WeightsLayout& layout, const Architecture& model) {
-  switch (model.body.kind) {
-    case BodyKind::kRecurrent: return AddRecurrences(layout, model);
-    case BodyKind::kConvolutional: return AddConvolutions(layout, model);
+void AddHead(WeightsLayout& layout, const Architecture::Head& head, Axis in) {
+  if (head.dense > 0) {
+    layout.head.push_back(AddAffine(layout, "dense", in, {.units = head.dense}));
+    in = {.units = head.dense};
   }
-  Unreachable();
+  layout.head.push_back(AddAffine(layout, "output", in, {.units = head.width()}));
 }
 
 }  // namespace
@@ -81,12 +81,17 @@ WeightsLayout::WeightsLayout(const Architecture& model) {
     embedding = Add(*this, "embedding", Role::kEmbedding, {.units = model.head.outputs},
                     {.units = model.input.width});
   }
-  Axis in = AddBody(*this, model);
-  if (model.head.dense > 0) {
-    head.push_back(AddAffine(*this, "dense", in, {.units = model.head.dense}));
-    in = {.units = model.head.dense};
+  switch (model.body.kind) {
+    case BodyKind::kRecurrent: AddHead(*this, model.head, AddRecurrences(*this, model)); break;
+    case BodyKind::kConvolutional: AddHead(*this, model.head, AddConvolutions(*this, model)); break;
+    case BodyKind::kNone: break;
   }
-  head.push_back(AddAffine(*this, "output", in, {.units = model.head.outputs}));
+  if (model.head.linear_rows > 0) {
+    const Axis window{.units = model.head.linear_rows * model.input.width};
+    linear = {
+        .kernel = Add(*this, "linear.kernel", Role::kKernel, window, {.units = model.head.outputs}),
+        .bias = Add(*this, "linear.bias", Role::kBias, {}, {.units = model.head.width()})};
+  }
 }
 
 }  // namespace trawl

@@ -69,7 +69,10 @@ struct WeightsLayout {
   // A kernel is [channel, y, x][filters], and the head reads the last one's [filter, y, x].
   std::vector<AffineTensors> convolutions;
   std::vector<std::vector<CellTensors>> cells;  // [layer][direction]
-  std::vector<AffineTensors> head;              // The hidden layer, if any, then the outputs.
+  std::vector<AffineTensors>
+      head;  // The hidden layer, if any, then the outputs. None without a body.
+  // Its kernel is [row, column][horizon], and its bias [quantile, horizon].
+  std::optional<AffineTensors> linear;
   Index size = 0;
 };
 

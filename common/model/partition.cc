@@ -15,6 +15,7 @@ constexpr Index kHeadRows = 96;
 // Fewer rows give more cores something to do. More rows hide the latency of a narrow layer's steps,
 // and repay the reading of a kernel too large for the cache.
 Index BundleRows(const Architecture& model) {
+  if (model.body.kind == BodyKind::kNone) return 32;
   const Index units = std::ranges::max(model.body.layers, {}, &Layer::units).units;
   const Index kernel_floats = GateCount(model.body.cell) * units * units;
   if (kernel_floats > 1'000'000) return 32;
@@ -28,7 +29,7 @@ Index BundleRows(const Architecture& model) {
 Partition::Partition(const Recipe& recipe)
     : bundle_rows(std::min(BundleRows(recipe.model), recipe.batch_size)),
       shards(std::min(DivideUp(recipe.batch_size, bundle_rows), kMostShards)),
-      chunk_steps(std::min(DivideUp(kChunkRows, bundle_rows), recipe.window)),
+      chunk_steps(std::min(DivideUp(kChunkRows, bundle_rows), recipe.steps())),
       head_rows(std::min(bundle_rows * recipe.targets_per_window(), kHeadRows)) {}
 
 }  // namespace trawl

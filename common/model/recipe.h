@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "common/model/architecture.h"
@@ -25,7 +26,7 @@ struct Augmentation {
 // Everything that decides how a run trains. The epoch count is not here: nothing depends on it.
 struct Recipe {
   Architecture model;
-  Index window = 1;  // Steps in the longest sequence.
+  Index window = 1;  // Rows in the longest sequence.
   Index batch_size = 1;
   Optimizer optimizer = Optimizer::kAdam;
   double learning_rate = 0.001;
@@ -39,6 +40,21 @@ struct Recipe {
   Index softmax_samples = 0;  // 0 to train on every class.
   Decay decay;
   Augmentation augmentation;
+  // The decay of a running average of the weights, which is what predicts; 0 for none.
+  double averaging = 0;
+  // A forecast trains on windows with this many rows of their series, and pads the rest; 0 for
+  // whole windows only.
+  Index min_history = 0;
+  Index windows_per_epoch = 0;  // At most, drawn afresh for each epoch; 0 for all.
+
+  // The steps that the body takes over the longest window.
+  Index steps() const { return DivideUp(window, model.input.segment); }
+  // The rows that a training window needs before its origin.
+  Index history() const { return min_history > 0 ? std::min(min_history, window) : window; }
+  // How many of the training part's windows an epoch visits.
+  Index EpochWindows(Index all) const {
+    return windows_per_epoch > 0 ? std::min(windows_per_epoch, all) : all;
+  }
 
   // The classes in the longest window, unless it forecasts.
   Index targets_per_window() const { return model.scores_every_step() ? window : 1; }

@@ -21,6 +21,8 @@ constexpr TaskSet kRecurrent{kForecast, kClassify, kLabel, kLanguage};
 constexpr auto kCells = std::to_array<std::string_view>({"lstm", "gru", "rnn", "peephole_lstm"});
 constexpr auto kActivations = std::to_array<std::string_view>({"tanh", "relu"});
 constexpr auto kAnchors = std::to_array<std::string_view>({"last", "none"});
+constexpr auto kScalings = std::to_array<std::string_view>({"series", "window", "global"});
+constexpr auto kLosses = std::to_array<std::string_view>({"mse", "mae", "quantile"});
 constexpr auto kPoolings = std::to_array<std::string_view>({"last", "mean"});
 constexpr auto kOptimizers =
     std::to_array<std::string_view>({"adam", "sgd", "rmsprop", "adadelta"});
@@ -38,6 +40,17 @@ constexpr auto kRules = std::to_array<ParameterRule>({
      .set = [](Recipe& r, double x) { Assign(r.model.body.cell, x); },
      .sizes_model = true},
     {.name = "layers",
+     .tasks = {kForecast},
+     .max = kMostLayers,
+     .fallback = 1,
+     .set =
+         [](Recipe& r, double x) {
+           r.model.body.layers.resize(static_cast<std::size_t>(x));
+           if (x == 0) r.model.body.kind = BodyKind::kNone;
+         },
+     .sizes_model = true},
+    {.name = "layers",
+     .tasks = {kClassify, kLabel, kLanguage, kImage},
      .min = 1,
      .max = kMostLayers,
      .fallback_for =
@@ -108,7 +121,8 @@ constexpr auto kRules = std::to_array<ParameterRule>({
      .min = 1,
      .max = kMostSteps,
      .fallback = 60,
-     .set = [](Recipe& r, double x) { Assign(r.window, x); }},
+     .set = [](Recipe& r, double x) { Assign(r.window, x); },
+     .sizes_model = true},
     {.name = "window",
      .tasks = {kLabel},
      .max = kMostSteps,
@@ -139,6 +153,44 @@ constexpr auto kRules = std::to_array<ParameterRule>({
      .kind = kWord,
      .words = kAnchors,
      .set = [](Recipe& r, double x) { Assign(r.model.input.anchor, x); }},
+    {.name = "scaling",
+     .tasks = {kForecast},
+     .kind = kWord,
+     .words = kScalings,
+     .set = [](Recipe& r, double x) { Assign(r.model.input.scaling, x); },
+     .alters_seed = false},
+    {.name = "segment",
+     .tasks = {kForecast},
+     .min = 1,
+     .max = kMostSteps,
+     .fallback = 1,
+     .set = [](Recipe& r,
+               double x) { r.model.input.segment = std::min(static_cast<Index>(x), r.window); },
+     .sizes_model = true},
+    {.name = "linear",
+     .tasks = {kForecast},
+     .kind = kFlag,
+     .set = [](Recipe& r, double x) { r.model.head.linear_rows = x != 0 ? r.window : 0; },
+     .sizes_model = true},
+    {.name = "loss",
+     .tasks = {kForecast},
+     .kind = kWord,
+     .words = kLosses,
+     .set = [](Recipe& r, double x) { Assign(r.model.head.loss, x); },
+     .sizes_model = true},
+    {.name = "min_history",
+     .tasks = {kForecast},
+     .max = kMostSteps,
+     .set = [](Recipe& r, double x) { Assign(r.min_history, x); }},
+    {.name = "windows_per_epoch",
+     .tasks = {kForecast},
+     .max = 1'000'000'000,
+     .set = [](Recipe& r, double x) { Assign(r.windows_per_epoch, x); }},
+    {.name = "averaging",
+     .kind = kReal,
+     .max = 1,
+     .excludes_max = true,
+     .set = [](Recipe& r, double x) { r.averaging = x; }},
     {.name = "batch_size",
      .min = 1,
      .max = 1'000'000,

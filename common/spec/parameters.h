@@ -44,6 +44,8 @@ struct ParameterRule {
   void (*set_layer)(Layer&, double) = nullptr;
   // Whether MakeRecipe may refuse it in company, as it does a model with too many weights.
   bool sizes_model = false;
+  // If not, runs that differ only in it start from the same weights and see the same batches.
+  bool alters_seed = true;
 
   // One number, or one for each entry of a list. Throws SpecError for a value that is not allowed.
   std::vector<double> Numbers(const v1::Value& value) const;

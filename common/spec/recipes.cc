@@ -90,6 +90,8 @@ void FitToSequences(const DatasetShape& shape, Recipe& recipe) {
 std::string_view WhatSizes(Task task) {
   if (task == Task::kImage) return "'neurons', 'filters' or data.size";
   if (task == Task::kLanguage) return "'neurons', 'embedding' or data.max_vocabulary";
+  if (task == Task::kForecast)
+    return "'neurons', 'layers', 'dense', 'segment' or a linear map's 'window'";
   return "'neurons', 'layers' or 'dense'";
 }
 
@@ -113,16 +115,21 @@ Recipe MakeRecipe(const v1::Point& point, const DatasetShape& shape, std::int64_
     const std::vector<double>& numbers = settings.try_emplace(rule.name, fallback).first->second;
     Apply(rule, numbers, recipe);
     // A sum, so that adding to the table or reordering it changes no seed.
-    if (numbers != fallback) recipe.seed += Fingerprint(random, rule.name, numbers);
+    if (rule.alters_seed && numbers != fallback)
+      recipe.seed += Fingerprint(random, rule.name, numbers);
   }
 
+  if (recipe.model.body.kind == BodyKind::kNone && recipe.model.head.linear_rows == 0) {
+    throw SpecError("parameters.layers",
+                    "with 'layers: 0' the linear map is the whole model; set 'linear: true'");
+  }
   if (shape.task == Task::kImage) {
     FitToImages(shape, recipe.model);
   } else if (shape.task != Task::kForecast) {
     FitToSequences(shape, recipe);
   }
   // A batch larger than an epoch trains the same as one that just holds it, in less memory.
-  const Index windows = std::max<Index>(shape.Windows(Part::kTrain, recipe.window), 1);
+  const Index windows = std::max<Index>(EpochWindows(recipe, shape), 1);
   recipe.batch_size = std::min(recipe.batch_size, windows);
 
   if (const Index weights = WeightsLayout(recipe.model).size; weights > kMostWeights) {
@@ -132,6 +139,18 @@ Recipe MakeRecipe(const v1::Point& point, const DatasetShape& shape, std::int64_
                FormatCount(kMostWeights), "; lower ", WhatSizes(shape.task)));
   }
   return recipe;
+}
+
+Index EpochWindows(const Recipe& recipe, const DatasetShape& shape) {
+  return recipe.EpochWindows(shape.Windows(Part::kTrain, recipe.history()));
+}
+
+DataView ViewFor(const v1::Point& point, const v1::Fold& fold) {
+  const auto scaling = point.values().find("scaling");
+  const bool global = scaling != point.values().end() &&
+                      FindRule(scaling->first, Task::kForecast).Numbers(scaling->second).front() ==
+                          static_cast<double>(Scaling::kGlobal);
+  return {.fold = FromProto(fold), .common_scale = global};
 }
 
 Index PatienceOf(const v1::Point& point) {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "common/dataset/fold.h"
+#include "common/dataset/stored_data.h"
 #include "common/model/recipe.h"
 #include "trawl/v1/spec.pb.h"
 
@@ -14,6 +14,12 @@ inline constexpr Index kMostWeights = 32'000'000;
 // values, so spelling out a default changes nothing. Throws BadInput for an invalid point.
 Recipe MakeRecipe(const v1::Point& point, const DatasetShape& shape, std::int64_t sweep_seed);
 
+// The training windows that an epoch visits, as far as the shape can tell.
+Index EpochWindows(const Recipe& recipe, const DatasetShape& shape);
+
+// How a run of that point sees its data set.
+DataView ViewFor(const v1::Point& point, const v1::Fold& fold);
+
 // The epochs without a new best after which its run ends; 0 if it never does.
 Index PatienceOf(const v1::Point& point);
 
@@ -21,7 +27,9 @@ v1::Task ToProto(Task task);
 // A forecast, for anything that is no other built-in task.
 Task FromProto(v1::Task task);
 
-inline Fold FromProto(const v1::Fold& fold) { return {.trains_on_all = fold.trains_on_all()}; }
+inline Fold FromProto(const v1::Fold& fold) {
+  return {.trains_on_all = fold.trains_on_all(), .periods_left_out = fold.periods_left_out()};
+}
 
 v1::DatasetShape ToProto(const DatasetShape& shape);
 // Throws BadInput for sizes out of range.

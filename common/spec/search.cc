@@ -1,6 +1,7 @@
 #include "common/spec/search.h"
 
 #include <cmath>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -12,7 +13,7 @@ namespace {
 
 // A double, because a product of sizes can overflow an integer.
 double CountPoints(const v1::Spec& spec) {
-  double points = 1;
+  double points = std::max(spec.points_size(), 1);
   for (const v1::Parameter& parameter : spec.parameters()) {
     if (!IsPartOfPoint(spec, parameter)) continue;
     const std::optional<Index> size = DomainSize(parameter);
@@ -44,6 +45,14 @@ std::vector<Index> TrialEpochs(const v1::Spec& spec) {
   }
   std::ranges::sort(epochs);
   return epochs;
+}
+
+std::optional<Index> TakeEpochs(v1::Point& point) {
+  const auto found = point.values().find("epochs");
+  if (found == point.values().end()) return std::nullopt;
+  const double epochs = FindRule("epochs", Task::kForecast).Numbers(found->second).front();
+  point.mutable_values()->erase("epochs");
+  return std::llround(epochs);
 }
 
 double CountTrialRuns(const v1::Spec& spec) {
@@ -79,6 +88,13 @@ std::vector<std::string> VaryingParameters(const v1::Spec& spec) {
   std::vector<std::string> names;
   for (const v1::Parameter& parameter : spec.parameters()) {
     if (DomainSize(parameter) != 1) names.push_back(parameter.name());
+  }
+  std::map<std::string, std::set<std::string>> listed;
+  for (const v1::Point& point : spec.points()) {
+    for (const auto& [name, value] : point.values()) listed[name].insert(value.SerializeAsString());
+  }
+  for (const auto& [name, values] : listed) {
+    if (values.size() > 1) names.push_back(name);
   }
   return names;
 }

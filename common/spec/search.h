@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,10 @@ bool IsPartOfPoint(const v1::Spec& spec, const v1::Parameter& parameter);
 
 // The epoch counts at which each run yields a trial, ascending.
 std::vector<Index> TrialEpochs(const v1::Spec& spec);
+
+// Removes the epoch count from one of a spec's `points`, and returns it. It replaces
+// TrialEpochs.
+std::optional<Index> TakeEpochs(v1::Point& point);
 
 // The trials of every run of the points that there are, or of `run_cap` if that is fewer. Infinite
 // if there is no end to them.

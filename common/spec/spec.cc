@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <set>
 #include <span>
@@ -77,6 +78,28 @@ void CheckSettings(const v1::Spec& spec) {
   if (spec.max_parallel() < 0) throw SpecError("max_parallel", "'max_parallel' cannot be negative");
   if (spec.keep() < 0 || spec.keep() > kMostKept) {
     throw SpecError("keep", Concat("'keep' must be from 0 to ", FormatCount(kMostKept)));
+  }
+}
+
+void CheckFinalTraining(const v1::Spec& spec) {
+  const bool forecasts = spec.task() == v1::TASK_FORECAST;
+  if (spec.ensemble() != 0 && !forecasts)
+    throw SpecError("ensemble", "'ensemble' goes with task forecast; remove it");
+  if (spec.ensemble() < 0 || spec.ensemble() > spec.keep()) {
+    throw SpecError("ensemble",
+                    Concat("'ensemble' must be from 0 to 'keep', which is ", spec.keep()));
+  }
+  const Index left_out = spec.fold().periods_left_out();
+  if (left_out < 0 || left_out > Dataset::kMostValues ||
+      (left_out > 0 && !(forecasts && spec.fold().trains_on_all()))) {
+    throw SpecError("data", "only a forecast that trains on all rows can leave periods out");
+  }
+  if (spec.points().empty()) return;
+  if (IsProgram(spec) || !spec.parameters().empty() || spec.method() != v1::METHOD_GRID ||
+      spec.points_size() > kMostKept) {
+    throw SpecError("parameters",
+                    Concat("a spec may list up to ", FormatCount(kMostKept),
+                           " points of a built-in model, as a grid with no parameters"));
   }
 }
 
@@ -280,7 +303,7 @@ void CheckTrialCount(const v1::Spec& spec) {
 }
 
 void CheckWindows(const v1::Spec& spec, const DatasetShape& shape) {
-  const Index window = LongestWindow(spec);
+  const Index window = MostHistory(spec);
   const auto require = [&](Part part, Index needed, std::string_view lower) {
     if (shape.Windows(part, window) > 0) return;
     const Index rows = shape.split.rows(Part::kTest).end;
@@ -304,19 +327,22 @@ struct Corner {
   std::vector<v1::Value> values;
 };
 
-// Makes a recipe of every combination, for MakeRecipe to refuse one that is too large.
-void TryCorners(std::span<const Corner> corners, v1::Point& point, const DatasetShape& shape) {
+// Visits `point` with every combination of the corners' values.
+void ForEachCorner(std::span<const Corner> corners, v1::Point& point,
+                   const std::function<void(const v1::Point&)>& visit) {
   if (corners.empty()) {
-    MakeRecipe(point, shape, 0);
+    visit(point);
     return;
   }
   for (const v1::Value& value : corners.front().values) {
     (*point.mutable_values())[corners.front().name] = value;
-    TryCorners(corners.subspan(1), point, shape);
+    ForEachCorner(corners.subspan(1), point, visit);
   }
 }
 
+// Makes the most demanding recipes, for MakeRecipe to refuse one that cannot be trained.
 void CheckWeights(const v1::Spec& spec, const DatasetShape& shape) {
+  for (const v1::Point& point : spec.points()) MakeRecipe(point, shape, 0);
   std::vector<Corner> corners;
   for (const v1::Parameter& parameter : spec.parameters()) {
     if (const ParameterRule& rule = FindRule(parameter.name(), shape.task); rule.sizes_model) {
@@ -327,7 +353,7 @@ void CheckWeights(const v1::Spec& spec, const DatasetShape& shape) {
     }
   }
   v1::Point point;
-  TryCorners(corners, point, shape);
+  ForEachCorner(corners, point, [&](const v1::Point& corner) { MakeRecipe(corner, shape, 0); });
 }
 
 }  // namespace
@@ -341,14 +367,26 @@ v1::Spec DefaultSpec() {
   return spec;
 }
 
-Index LongestWindow(const v1::Spec& spec) {
-  const v1::Parameter* window = FindParameter(spec, "window");
-  const ParameterRule& rule = FindRule("window", Task::kForecast);
-  return std::llround(window != nullptr ? Extremes(rule, *window).back().real() : rule.fallback);
+Index MostHistory(const v1::Spec& spec) {
+  std::vector<Corner> corners;
+  for (const char* name : {"window", "min_history"}) {
+    if (const v1::Parameter* parameter = FindParameter(spec, name))
+      corners.push_back(
+          {.name = name, .values = Extremes(FindRule(name, Task::kForecast), *parameter)});
+  }
+  Index most = 0;
+  const auto consider = [&](const v1::Point& point) {
+    most = std::max(most, MakeRecipe(point, {}, 0).history());
+  };
+  v1::Point corner;
+  if (spec.points().empty()) ForEachCorner(corners, corner, consider);
+  std::ranges::for_each(spec.points(), consider);
+  return most;
 }
 
 void ValidateSpec(const v1::Spec& spec) {
   CheckSettings(spec);
+  CheckFinalTraining(spec);
   CheckStopping(spec);
   const Task task = FromProto(spec.task());
   std::set<std::string_view> names;

@@ -29,8 +29,8 @@ class SpecError : public Error {
 // A forecast ranked by `val_loss`, with every other default, and no name or parameters.
 v1::Spec DefaultSpec();
 
-// Of a valid spec that forecasts.
-Index LongestWindow(const v1::Spec& spec);
+// The most rows that a training window needs before its origin, in a valid spec that forecasts.
+Index MostHistory(const v1::Spec& spec);
 
 // Both throw SpecError, and take time in proportion to the spec's size, not to its points. If both
 // pass, MakeRecipe accepts every point of the spec.

@@ -3,6 +3,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/model/cost.h"
+#include "common/spec/recipes.h"
 
 namespace trawl::coordinator {
 namespace {
@@ -37,7 +38,7 @@ Demand EstimateDemand(const Recipe& recipe, const DatasetShape& shape, const v1:
       .gpu_obstacle = spec.engine() == v1::ENGINE_NATIVE ? kAsksForNative : CudnnObstacle(recipe)};
   return {.window_cost = cost,
           .window_flop = TrainingFlop(recipe),
-          .windows = shape.Windows(Part::kTrain, recipe.window),
+          .windows = EpochWindows(recipe, shape),
           .needs = needs};
 }
 

@@ -111,7 +111,7 @@ double Planner::RunSeconds(const Kind& kind, double train_seconds, double predic
   };
   const auto epochs = static_cast<double>(trial_epochs_.back());
   const auto trials = static_cast<double>(trial_epochs_.size());
-  const double trained = epochs * windows(Part::kTrain);
+  const double trained = epochs * static_cast<double>(kind.demand.windows);
   const double predicted = (epochs * windows(Part::kValidation)) + (trials * windows(Part::kTest));
   return (trained * train_seconds) + (predicted * predict_seconds);
 }

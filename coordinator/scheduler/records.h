@@ -20,7 +20,7 @@ namespace trawl::coordinator {
 struct DatasetRecord {
   std::string hash;
   DatasetShape shape;
-  Metrics baseline;
+  std::vector<Baseline> baselines;  // None for a bundle.
 
   // A program's files stand in for a data set.
   bool is_bundle() const { return shape.columns == 0; }

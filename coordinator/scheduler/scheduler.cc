@@ -1,5 +1,7 @@
 #include "coordinator/scheduler/scheduler.h"
 
+#include <google/protobuf/util/message_differencer.h>
+
 #include <algorithm>
 #include <optional>
 #include <ranges>
@@ -21,6 +23,15 @@ void CheckData(const v1::Spec& spec, const DatasetRecord& dataset) {
   if (dataset.is_bundle() != IsProgram(spec))
     throw BadInput("a program needs a bundle of files, and a model a data set");
   if (!IsProgram(spec)) ValidateSpecForData(spec, InFold(dataset.shape, FromProto(spec.fold())));
+}
+
+// Given a trial's id or its own.
+std::string SweepOf(const std::string& id) { return id.substr(0, id.find('-')); }
+
+// Whether it trains another sweep's final forecast or back-test, and so is a part of that one.
+bool IsFollowUp(const Sweep& sweep) {
+  const v1::Spec& spec = sweep.record().spec;
+  return spec.has_fold() && !spec.retrains().empty();
 }
 
 }  // namespace
@@ -174,11 +185,10 @@ Submission Scheduler::Admit(const v1::SubmitSweepRequest& request, const std::st
 }
 
 Sweep* Scheduler::FindResumable(const v1::SubmitSweepRequest& request) const {
-  // A spec has no map in it, so equal specs are equal bytes.
-  const std::string spec = request.spec().SerializeAsString();
   for (Sweep* sweep : std::views::reverse(unfinished_)) {
     const SweepRecord& record = sweep->record();
-    if (record.dataset.hash == request.dataset_hash() && record.spec.SerializeAsString() == spec) {
+    if (record.dataset.hash == request.dataset_hash() &&
+        google::protobuf::util::MessageDifferencer::Equals(record.spec, request.spec())) {
       return sweep;
     }
   }
@@ -194,8 +204,10 @@ std::string Scheduler::Resolve(const std::string& id_or_name, Purpose purpose) c
   std::vector<const Sweep*> matches;
   for (const Sweep& sweep : sweeps_) {
     const v1::Spec& spec = sweep.record().spec;
-    if (id_or_name.empty() ? spec.retrains().empty() : spec.name() == id_or_name)
-      matches.push_back(&sweep);
+    const bool may_be_latest =
+        spec.retrains().empty() && (spec.refits().empty() || purpose == Purpose::kUseModel ||
+                                    !by_id_.contains(SweepOf(spec.refits())));
+    if (id_or_name.empty() ? may_be_latest : spec.name() == id_or_name) matches.push_back(&sweep);
   }
   if (matches.empty()) {
     if (id_or_name.empty()) throw BadInput("there are no sweeps yet; start one with 'trawl run'");
@@ -230,7 +242,9 @@ v1::Sweep Scheduler::Describe(const std::string& id) const {
 
 v1::ListSweepsResponse Scheduler::ListSweeps() const {
   v1::ListSweepsResponse response;
-  for (const Sweep& sweep : sweeps_) *response.add_sweeps() = Describe(sweep.id());
+  for (const Sweep& sweep : sweeps_) {
+    if (!sweep.ended() || !IsFollowUp(sweep)) *response.add_sweeps() = Describe(sweep.id());
+  }
   return response;
 }
 
@@ -305,10 +319,16 @@ void Scheduler::Delete(const std::string& id) {
   if (!sweep.ended() && !IsPaused(sweep)) {
     throw BadInput("sweep ", id, " is running; pause or cancel it first");
   }
-  ReleaseAll(sweep);
-  store_.DeleteSweep(id);
-  by_id_.erase(id);
-  sweeps_.remove_if([&](const Sweep& other) { return &other == &sweep; });
+  const auto goes = [id](const Sweep& other) {
+    return other.id() == id || (IsFollowUp(other) && SweepOf(other.record().spec.retrains()) == id);
+  };
+  for (Sweep& other : sweeps_) {
+    if (!goes(other)) continue;
+    ReleaseAll(other);
+    store_.DeleteSweep(other.id());
+    by_id_.erase(other.id());
+  }
+  sweeps_.remove_if(goes);
   ListUnfinished();
   Settle();
 }

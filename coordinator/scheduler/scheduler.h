@@ -28,7 +28,8 @@ namespace trawl::coordinator {
 // the owner rolls the store back and calls Reload.
 class Scheduler {
  public:
-  enum class Purpose : std::uint8_t { kRead, kChange };
+  // Only for kUseModel may the latest sweep be a refit.
+  enum class Purpose : std::uint8_t { kRead, kUseModel, kChange };
 
   // Takes up whatever `store` holds, and gives its leases their full time again. Those of paused
   // sweeps it ends.

@@ -145,7 +145,7 @@ class Sweep {
   bool MayDrawFor(const Room& room) const;
   void LoadSearch();
   void Draw();
-  void AddPoint(const v1::Point& point);
+  void AddPoint(v1::Point point);
   std::vector<OpenTrial> AddTrials(Index first_run, std::span<const Index> epochs);
   void Lengthen(const PointRecord& point, std::span<const Index> old_epochs);
   void UndoStop();

@@ -9,6 +9,22 @@
 #include "coordinator/scheduler/sweep.h"
 
 namespace trawl::coordinator {
+namespace {
+
+void DescribeBaselines(const DatasetRecord& dataset, v1::Sweep& sweep) {
+  if (dataset.baselines.empty()) return;
+  const Baseline& best = dataset.baselines[BestBaseline(dataset.shape.task, dataset.baselines)];
+  sweep.mutable_baseline()->insert(best.metrics.begin(), best.metrics.end());
+  for (const Baseline& baseline : dataset.baselines) {
+    v1::Baseline& described = *sweep.add_baselines();
+    described.set_name(baseline.name);
+    described.set_season(baseline.season);
+    described.mutable_metrics()->insert(baseline.metrics.begin(), baseline.metrics.end());
+    described.set_best(&baseline == &best);
+  }
+}
+
+}  // namespace
 
 v1::SweepState Sweep::State() const {
   const Tally& tally = record_.tally;
@@ -112,10 +128,7 @@ v1::Sweep Sweep::Describe(const Pools& pools, Instant now) const {
   sweep.set_open_ended(IsOpenEnded(record_.spec));
   sweep.set_task(record_.spec.task());
   sweep.set_repeats(Repeats(record_.spec));
-  if (!record_.spec.fold().trains_on_all()) {
-    sweep.mutable_baseline()->insert(record_.dataset.baseline.begin(),
-                                     record_.dataset.baseline.end());
-  }
+  if (!record_.spec.fold().trains_on_all()) DescribeBaselines(record_.dataset, sweep);
   for (const std::string& name : VaryingParameters(record_.spec)) {
     sweep.add_varying_parameters(name);
   }

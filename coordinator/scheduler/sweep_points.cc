@@ -27,8 +27,11 @@ bool DrawsAsItGoes(const v1::Spec& spec) {
 
 // Equal for points that train alike, though one spell out a default that the other leaves out.
 std::uint64_t Identity(const SweepRecord& sweep, const v1::Point& point) {
-  if (!IsProgram(sweep.spec))
-    return Random(MakeRecipe(point, sweep.shape(), 0).seed).Bits(PatienceOf(point));
+  if (!IsProgram(sweep.spec)) {
+    const Recipe recipe = MakeRecipe(point, sweep.shape(), 0);
+    const auto scaling = static_cast<Index>(recipe.model.input.scaling);
+    return Random(recipe.seed).Fork(scaling).Bits(PatienceOf(point));
+  }
   std::uint64_t sum = 0;
   for (const auto& [name, value] : point.values())
     sum += Random(0).Fork(name).Fork(value.SerializeAsString()).Bits(0);
@@ -108,16 +111,19 @@ void Sweep::Draw() {
   store_.UpdateSweep(record_);
 }
 
-void Sweep::AddPoint(const v1::Point& point) {
+void Sweep::AddPoint(v1::Point point) {
   Tally& tally = record_.tally;
+  const std::optional<Index> own = record_.spec.points().empty() ? std::nullopt : TakeEpochs(point);
+  const std::span<const Index> epochs =
+      own ? std::span(&*own, 1) : std::span<const Index>(trial_epochs_);
   const Index first_run = store_.AddPoint(record_, point);
-  const std::vector<OpenTrial> trials = AddTrials(first_run, trial_epochs_);
+  const std::vector<OpenTrial> trials = AddTrials(first_run, epochs);
   for (Index repeat = 0; repeat < Repeats(record_.spec); ++repeat) {
     tally.runs += 1;
     tally.work_planned +=
         Adopt({.record = {.id = first_run + repeat, .repeat = repeat}, .trials = trials}, point)
             .work;
-    if (!IsProgram(record_.spec)) tally.epochs_planned += trial_epochs_.back();
+    if (!IsProgram(record_.spec)) tally.epochs_planned += epochs.back();
   }
   if (search_) search_->Begin(first_run, point);
 }
@@ -132,6 +138,8 @@ std::vector<OpenTrial> Sweep::AddTrials(Index first_run, std::span<const Index> 
 }
 
 void Sweep::CheckExtension(const v1::Spec& spec) const {
+  if (!record_.spec.points().empty() || !spec.points().empty())
+    throw BadInput("a refit cannot be extended; extend the sweep that it came from");
   const auto before = FixedKeys(record_.spec);
   const auto after = FixedKeys(spec);
   if (const auto* key = std::ranges::mismatch(before, after).in1; key != before.end()) {

@@ -101,10 +101,11 @@ v1::GetTrialResponse GetTrial(Core& core, const v1::GetTrialRequest& request) {
   const std::string& trial = as_sweep ? given : request.trial();
   const std::size_t dash = trial.find('-');
   const std::string owner = dash == std::string::npos ? "" : trial.substr(0, dash);
+  const auto purpose =
+      request.wants_model() ? Scheduler::Purpose::kUseModel : Scheduler::Purpose::kRead;
   v1::GetTrialResponse response = core.loop.Read([&] {
     const Scheduler& scheduler = core.scheduler;
-    const std::string id =
-        scheduler.Resolve(given.empty() || as_sweep ? owner : given, Scheduler::Purpose::kRead);
+    const std::string id = scheduler.Resolve(given.empty() || as_sweep ? owner : given, purpose);
     v1::GetTrialResponse found;
     *found.mutable_sweep() = scheduler.Describe(id);
     *found.mutable_spec() = scheduler.RecordOf(id).spec;

@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -44,9 +43,7 @@ DatasetRecord ExamineDataset(std::string_view bytes) {
     return {.shape = {.columns = 0}};
   }
   const std::unique_ptr<const TrainingData> data = LoadTrainingData(bytes);
-  Metrics baseline = BaselineMetrics(*data);
-  std::erase_if(baseline, [](const auto& metric) { return !std::isfinite(metric.second); });
-  return {.shape = data->shape(), .baseline = std::move(baseline)};
+  return {.shape = data->shape(), .baselines = ScoreBaselines(*data)};
 }
 
 }  // namespace

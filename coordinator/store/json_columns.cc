@@ -43,4 +43,27 @@ Metrics DecodeMetrics(std::string_view text) {
   return Decode(text, [](const nlohmann::json& object) { return object.get<Metrics>(); });
 }
 
+std::string EncodeBaselines(std::span<const Baseline> baselines) {
+  nlohmann::json array = nlohmann::json::array();
+  for (const auto& [name, season, metrics] : baselines)
+    array.push_back({{"name", name}, {"season", season}, {"metrics", metrics}});
+  return array.dump();
+}
+
+std::vector<Baseline> DecodeBaselines(std::string_view text) {
+  return Decode(text, [](const nlohmann::json& array) {
+    std::vector<Baseline> baselines;
+    for (const nlohmann::json& one : array) {
+      baselines.push_back(
+          {.name = one.at("name"), .season = one.at("season"), .metrics = one.at("metrics")});
+    }
+    return baselines;
+  });
+}
+
+std::string EncodeBestBaseline(Task task, std::span<const Baseline> baselines) {
+  return EncodeMetrics(baselines.empty() ? Metrics()
+                                         : baselines[BestBaseline(task, baselines)].metrics);
+}
+
 }  // namespace trawl::coordinator

@@ -17,4 +17,10 @@ v1::Point DecodePoint(std::string_view text);
 std::string EncodeMetrics(const Metrics& metrics);
 Metrics DecodeMetrics(std::string_view text);
 
+// An array of objects, each with `name`, `season` and `metrics`.
+std::string EncodeBaselines(std::span<const Baseline> baselines);
+std::vector<Baseline> DecodeBaselines(std::string_view text);
+// The metrics of the best of them, for people's queries. There may be none.
+std::string EncodeBestBaseline(Task task, std::span<const Baseline> baselines);
+
 }  // namespace trawl::coordinator

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "common/base/error.h"
+#include "coordinator/store/upgrades.h"
 
 namespace trawl::coordinator {
 namespace {
@@ -177,6 +178,13 @@ ALTER TABLE datasets ADD COLUMN longest INTEGER NOT NULL DEFAULT 0;
 )",
                                  R"(
 ALTER TABLE uploads ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;
+)",
+                                 R"(
+ALTER TABLE datasets ADD COLUMN baselines TEXT NOT NULL DEFAULT '[]';
+UPDATE datasets
+SET baselines = json_array(json_object('name', iif(task = 0, 'last', 'frequency'), 'season', 0,
+                                       'metrics', json(baseline)))
+WHERE columns > 0;
 )"};
 
 Index StoredVersion(Database& database) {
@@ -189,16 +197,21 @@ Index StoredVersion(Database& database) {
 
 Index SchemaVersion() { return std::ssize(kMigrations); }
 
-void Migrate(Database& database) {
+void Migrate(Database& database, Blobs& blobs) {
   const Index stored = StoredVersion(database);
   if (stored == SchemaVersion()) return;
   if (stored < 0 || stored > SchemaVersion()) {
     throw Failure("its schema is version ", stored, ", and this program knows only up to version ",
                   SchemaVersion(), "; upgrade Trawl, or use another state directory");
   }
-  std::string script = "BEGIN;";
-  for (Index version = stored; version < SchemaVersion(); ++version) script += kMigrations[version];
-  database.ExecuteScript(Concat(script, "PRAGMA user_version = ", SchemaVersion(), "; COMMIT;"));
+  database.Execute("BEGIN");
+  for (Index version = stored; version < SchemaVersion(); ++version)
+    database.ExecuteScript(kMigrations[version]);
+  if (stored < 4) {
+    RescoreBaselines(database, blobs);
+    LinkRefits(database);
+  }
+  database.ExecuteScript(Concat("PRAGMA user_version = ", SchemaVersion(), "; COMMIT;"));
 }
 
 }  // namespace trawl::coordinator

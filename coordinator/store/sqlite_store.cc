@@ -22,7 +22,7 @@ DatasetRecord ToDataset(const Rows& row) {
                                   .validation = row.Integer("validation_sequences"),
                                   .test = row.Integer("test_sequences")},
                     .longest = row.Integer("longest")},
-          .baseline = DecodeMetrics(row.Text("baseline"))};
+          .baselines = DecodeBaselines(row.Text("baselines"))};
 }
 
 SweepRecord ToSweep(const Rows& row) {
@@ -56,7 +56,7 @@ SweepRecord ToSweep(const Rows& row) {
 SqliteStore::SqliteStore(const std::filesystem::path& database,
                          const std::filesystem::path& blob_folder) try
     : database_(database, Database::Access::kWrite), blobs_(database_, blob_folder) {
-  Migrate(database_);
+  Migrate(database_, blobs_);
   blobs_.SuspectAllFiles();
   Begin();
 } catch (const std::exception& error) {

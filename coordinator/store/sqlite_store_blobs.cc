@@ -15,14 +15,15 @@ void SqliteStore::AddDataset(const DatasetRecord& dataset, const StagedBlob& blo
   constexpr std::string_view kSql = R"(
       INSERT INTO datasets (hash, columns, horizon, train_rows, validation_rows, test_rows,
                             baseline, stored_unix_seconds, task, classes, train_sequences,
-                            validation_sequences, test_sequences, longest)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                            validation_sequences, test_sequences, longest, baselines)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       ON CONFLICT DO UPDATE SET stored_unix_seconds = excluded.stored_unix_seconds)";
   database_.Execute(kSql, dataset.hash, shape.columns, shape.horizon, shape.split.train,
-                    shape.split.validation, shape.split.test, EncodeMetrics(dataset.baseline),
-                    unix_seconds, static_cast<Index>(shape.task), shape.classes,
-                    shape.sequences.train, shape.sequences.validation, shape.sequences.test,
-                    shape.longest);
+                    shape.split.validation, shape.split.test,
+                    EncodeBestBaseline(shape.task, dataset.baselines), unix_seconds,
+                    static_cast<Index>(shape.task), shape.classes, shape.sequences.train,
+                    shape.sequences.validation, shape.sequences.test, shape.longest,
+                    EncodeBaselines(dataset.baselines));
 }
 
 void SqliteStore::AddUpload(const StagedBlob& blob, const UploadContent& content,

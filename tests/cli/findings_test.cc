@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "common/dataset/metrics.h"
 #include "common/spec/values.h"
 
 namespace trawl::cli {
@@ -29,20 +30,32 @@ TEST(Findings, AWinnerAtTheEdgeOfARangeGetsAHintIfTheRangeCanGrow) {
   EXPECT_THAT(Hints("dropout", {0, 0.2}, 0), IsEmpty());
 }
 
+TEST(Findings, AChoiceBetweenALinearAndARecurrentModelIsNoRangeToGrow) {
+  EXPECT_THAT(Hints("layers", {0, 1}, 1), IsEmpty());
+  EXPECT_THAT(Hints("layers", {0, 1, 2}, 2), ElementsAre(HasSubstr("try higher")));
+}
+
 TEST(Findings, TheVerdictIsOnTheTestPartWhateverValidationSays) {
   v1::Sweep sweep;
   sweep.set_state(v1::SWEEP_STATE_COMPLETED);
-  sweep.mutable_baseline()->insert({{"val_rmse", 2}, {"test_rmse", 2}});
+  sweep.set_epochs_trained(1);
+  sweep.mutable_baseline()->insert({{"val_mase", 2}, {"test_mase", 2}});
   v1::Trial& best = *sweep.mutable_best();
-  EXPECT_EQ(Verdict(sweep, best), "No trial completed.");
+  EXPECT_EQ(Headline(sweep, best), "No trial completed.");
   best.set_id("s-1");
   best.set_state(v1::TRIAL_STATE_COMPLETED);
-  best.mutable_metrics()->insert({{"val_rmse", 1}, {"test_rmse", 2.2}});
-  EXPECT_EQ(Verdict(sweep, best),
-            "The winner does not beat the baseline of repeating the last value on the test part: "
-            "RMSE 2.200 against 2 (10.0% higher).");
-  best.mutable_metrics()->erase("test_rmse");
-  EXPECT_THAT(Verdict(sweep, best), AllOf(HasSubstr("winner beats"), HasSubstr("validation part")));
+  best.mutable_metrics()->insert({{"val_mase", 1},
+                                  {MetricName(Part::kValidation, kPValue), 0.001},
+                                  {"test_loss", 1},
+                                  {"test_mase", 2.2},
+                                  {MetricName(Part::kTest, kPValue), 0.001}});
+  EXPECT_EQ(Headline(sweep, best),
+            "The winner is worse than the baseline of repeating the last value on the test part: "
+            "MASE 2.200 against 2 (10.0% higher).");
+  best.mutable_metrics()->erase("test_loss");
+  best.mutable_metrics()->erase("test_mase");
+  EXPECT_THAT(Headline(sweep, best),
+              AllOf(HasSubstr("winner is better"), HasSubstr("validation part")));
 }
 
 }  // namespace

@@ -22,7 +22,8 @@ v1::Trial Completed(const std::string& id, Index run, Index epochs, double loss)
   trial.set_state(v1::TRIAL_STATE_COMPLETED);
   (*trial.mutable_parameters())["epochs"] = IntegerValue(epochs);
   (*trial.mutable_parameters())["dropout"] = RealValue(0.2);
-  (*trial.mutable_metrics())["val_loss"] = loss;
+  trial.mutable_metrics()->insert(
+      {{"val_loss", loss}, {"val_mase", 2 * loss}, {"val_p_value", 0.001}});
   return trial;
 }
 
@@ -42,7 +43,13 @@ class ReportTest : public testing::Test {
     sweep_.mutable_trials()->set_completed(3);
     sweep_.mutable_trials()->set_diverged(1);
     sweep_.add_varying_parameters("epochs");
-    (*sweep_.mutable_baseline())["val_loss"] = 0.4;
+    sweep_.set_epochs_trained(30);
+    sweep_.mutable_baseline()->insert({{"val_loss", 0.4}, {"val_mase", 0.8}});
+    v1::Baseline& baseline = *sweep_.add_baselines();
+    baseline.set_name("seasonal");
+    baseline.set_season(24);
+    baseline.set_best(true);
+    *baseline.mutable_metrics() = sweep_.baseline();
     *sweep_.mutable_best() = trials_.front();
   }
 
@@ -63,20 +70,27 @@ TEST_F(ReportTest, TableShowsEachRunsBestTheBaselineAndWhatWentWrong) {
   EXPECT_EQ(Write(MakeTableWriter),
             R"(Sweep silver (s1), completed: 4 trials in 3 runs; 3 completed, 1 diverged.
 
-rank  epochs  val_loss   time  trial
-   1      20    0.3000  0.0 s  t1
-   2      10    0.5000  0.0 s  t3
-                0.4000         baseline
+rank  epochs  val_loss  val_mase   time  trial
+   1      20    0.3000    0.6000  0.0 s  t1
+   2      10    0.5000         1  0.0 s  t3
+                0.4000    0.8000         baseline
 
 Best: val_loss 0.3000 with epochs 20.
-It beats the baseline of repeating the last value: val_loss 0.3000 against 0.4000 (25.0% lower).
+It is better than the baseline of repeating the last season (24 rows) on the validation part: MASE 0.6000 against 0.8000 (25.0% lower).
 1 trial diverged: the loss stopped being finite
 )");
 }
 
-TEST_F(ReportTest, TableSaysPlainlyWhenNothingBeatTheBaseline) {
-  (*sweep_.mutable_baseline())["val_loss"] = 0.25;
-  EXPECT_THAT(Write(MakeTableWriter), HasSubstr("Nothing beat the baseline"));
+TEST_F(ReportTest, TableSaysPlainlyWhenTheBaselineWins) {
+  (*sweep_.mutable_baseline())["val_mase"] = 0.5;
+  EXPECT_THAT(Write(MakeTableWriter), HasSubstr("It is worse than the baseline"));
+}
+
+TEST_F(ReportTest, AWinnerThatIsJudgedWhereItWasPickedNeedsStrongerEvidence) {
+  sweep_.set_epochs_trained(300);
+  EXPECT_THAT(Write(MakeTableWriter), HasSubstr("It is no better than the baseline"));
+  EXPECT_EQ(nlohmann::json::parse(Write(MakeJsonWriter))["sweep"]["verdict"]["outcome"],
+            "no_better");
 }
 
 TEST_F(ReportTest, JsonHasEveryTrialWithExactNumbers) {
@@ -94,10 +108,12 @@ TEST_F(ReportTest, JsonHasEveryTrialWithExactNumbers) {
 TEST_F(ReportTest, CsvHasExactNumbersAndNoLiveFormulas) {
   trials_.resize(1);
   trials_[0].set_worker("=SUM(1,\"2\")");
-  EXPECT_EQ(Write(MakeCsvWriter),
-            "id,run,state,epochs,dropout,train_loss,val_loss,val_rmse,val_mae,test_loss,test_rmse,"
-            "test_mae,engine,worker,seconds,error\n"
-            "t1,0,completed,20,0.2,,0.30000000000000004,,,,,,,\"'=SUM(1,\"\"2\"\")\",0,\n");
+  EXPECT_EQ(
+      Write(MakeCsvWriter),
+      "id,run,state,epochs,dropout,train_loss,val_loss,val_rmse,val_mae,val_mase,val_wape,"
+      "test_loss,test_rmse,test_mae,test_mase,test_wape,val_p_value,engine,worker,seconds,error\n"
+      "t1,0,completed,20,0.2,,0.30000000000000004,,,0.6000000000000001,,,,,,,0.001,,\"'=SUM(1,"
+      "\"\"2\"\")\",0,\n");
 }
 
 TEST_F(ReportTest, UsersTextCannotDriveATerminal) {

@@ -3,10 +3,13 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <array>
 #include <fstream>
 #include <limits>
 
+#include "cli/readers/data/series_split.h"
 #include "cli/readers/default_spec.h"
+#include "cli/readers/default_split.h"
 #include "cli/readers/spec_reader.h"
 #include "tests/cli/refusal.h"
 
@@ -79,20 +82,36 @@ TEST_F(SweepInputTest, NewerRowsAreReadAsTheSweepsWereUnlessToldOtherwise) {
   EXPECT_EQ(ReadLike(data, folder_ / "new.csv", {.decimal = "point"}).data.values[0], 1234);
 }
 
-TEST(DefaultSpec, IsValidAtEverySizeAndShrinksAsTheDataGrows) {
-  const DataRequest request{.paths = {"a b: [c].csv"},
-                            .reading = {.target = "null", .features = {"x, y", "#3"}}};
-  Index last_epochs = std::numeric_limits<Index>::max();
-  for (Index rows = 20; rows <= 20'000'000; rows *= 10) {
-    const DatasetShape shape{.columns = 3, .split = {.train = rows, .validation = rows / 5}};
-    const SpecFile file = ParseSpec(DefaultSpecText(request, shape, 2), "sweep.yaml");
-    ValidateSpecForData(file.spec, shape);
-    EXPECT_EQ(file.data.path(), request.path());
-    EXPECT_EQ(file.data.reading.target, request.reading.target);
-    EXPECT_EQ(file.data.reading.features, request.reading.features);
-    const Index epochs = PointCount(file.spec) * TrialEpochs(file.spec).back();
-    EXPECT_LE(epochs, last_epochs) << rows;
-    last_epochs = epochs;
+TEST(DefaultSpec, IsValidAtEverySizeAndHasATimeLimit) {
+  DataRequest request{.paths = {"a b: [c].csv"},
+                      .reading = {.target = "null", .features = {"x, y", "#3"}}};
+  for (const auto& [rows, horizon, season] : std::vector<std::array<Index, 3>>{{4, 1, 1},
+                                                                               {26, 12, 12},
+                                                                               {60, 12, 12},
+                                                                               {200, 90, 7},
+                                                                               {20'000, 24, 24},
+                                                                               {20'000, 1440, 1440},
+                                                                               {500'000, 6, 288}}) {
+    SCOPED_TRACE(testing::Message() << rows << " rows, horizon " << horizon);
+    Dataset dataset{.columns = {"y", "a", "b"},
+                    .values = std::vector<double>(3 * rows),
+                    .horizon = horizon,
+                    .season = season};
+    for (Index row = 0; row < rows; ++row)
+      dataset.values[3 * row] = 1 + static_cast<double>(row % 5);
+    std::vector<std::string> notes;
+    SplitSeries(dataset, request.split = DefaultSplit(dataset), "", notes);
+    for (const std::optional<Seconds> budget :
+         {std::optional<Seconds>(), std::optional(Seconds(60))}) {
+      const SpecFile file = ParseSpec(
+          DefaultSpecText(request, dataset, {.cores = 2, .budget = budget}), "sweep.yaml");
+      ValidateSpecForData(file.spec, dataset.shape());
+      EXPECT_EQ(file.data.path(), request.path());
+      EXPECT_EQ(file.data.reading.target, request.reading.target);
+      EXPECT_EQ(file.data.reading.features, request.reading.features);
+      EXPECT_EQ(std::get<SplitFractions>(file.data.split), std::get<SplitFractions>(request.split));
+      EXPECT_EQ(file.spec.max_duration_seconds(), budget ? 39 : 70);
+    }
   }
 }
 

@@ -49,6 +49,8 @@ TEST_P(MigrationTest, AStoredDatabaseOpensWhole) {
   EXPECT_EQ(sweep.owner(), "ada");
   EXPECT_EQ(sweep.best().metrics().at("val_loss"), 0.25);
   EXPECT_TRUE(sweep.best().weights_kept());
+  EXPECT_EQ(sweep.baseline().at("val_loss"), 0.5);
+  EXPECT_EQ(sweep.baselines(0).name(), "last");
   EXPECT_EQ(store->FindSubmission("request")->sweep, "s");
 
   scheduler->Resume("s");

@@ -58,8 +58,10 @@ class SchedulerTest : public testing::Test {
     Restart();
     const StagedBlob blob = store->blobs().Stage("data");
     dataset_hash = blob.hash;
-    store->AddDataset({.hash = blob.hash, .shape = kShape, .baseline = {{"val_loss", 0.5}}}, blob,
-                      clock.UnixSeconds());
+    store->AddDataset({.hash = blob.hash,
+                       .shape = kShape,
+                       .baselines = {{.name = "last", .metrics = {{"val_loss", 0.5}}}}},
+                      blob, clock.UnixSeconds());
     store->Commit();
   }
 

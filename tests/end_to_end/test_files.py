@@ -54,7 +54,7 @@ def test_a_file_and_a_target_are_enough_and_the_printed_spec_is_the_one_used(box
     assert "baseline" in output
     assert "missing in 1 row" in said
     commands = re.findall(r"^  trawl (.*)", said.split("Next:")[1], re.MULTILINE)
-    assert [command.split()[0] for command in commands] == ["report", "predict", "refit", "export"]
+    assert [command.split()[0] for command in commands] == ["report", "predict", "export"]
     forecast = [box.trawl(*command.split())[0] for command in commands][1]
     assert dates[-1] == datetime.date(2024, 2, 8)
     assert [row["time"] for row in table(forecast)] == ["2024-02-09", "2024-02-12", "2024-02-13"]

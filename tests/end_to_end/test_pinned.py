@@ -32,8 +32,16 @@ SWEEPS = {
     ),
     "groups": (
         "forecast",
-        SHOPS | {"group": "shop"},
+        SHOPS | {"group": "shop", "pooled": True},
         SMALL | {"window": 14, "optimizer": ["adam", "rmsprop"], "patience": 1},
+    ),
+    "segments": (
+        "forecast",
+        SHOPS | {"group": "shop"},
+        SMALL
+        | {"cell": "gru", "layers": [0, 1], "window": 24, "segment": 7, "linear": True}
+        | {"scaling": ["series", "window"], "loss": ["mae", "quantile"], "averaging": 0.9}
+        | {"min_history": 10, "windows_per_epoch": 100},
     ),
     "classify": ("classify", {"path": "waves.ts"}, SMALL | {"pooling": ["last", "mean"]}),
     "label": ("label", {"path": "switches", "target": "on"}, SMALL | {"window": [0, 10]}),

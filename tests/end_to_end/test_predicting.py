@@ -91,8 +91,8 @@ def test_a_refit_trains_the_winners_settings_on_every_row(box: Sandbox) -> None:
         (trial,) = box.json("results", refit)["trials"]
         assert trial["parameters"] == best["parameters"]
         assert trial["metrics"].keys() == {"train_loss"}
-        sql = f"SELECT train_rows FROM datasets JOIN sweeps ON dataset = hash WHERE id = '{refit}'"
-        assert box.query(sql) == [(rows,)]
+        sql = f"SELECT samples FROM checkpoints JOIN runs ON id = run WHERE sweep = '{refit}'"
+        assert box.query(sql) == [((rows - 12 - 3 + 1) * best["parameters"]["epochs"],)]
         forecast = [float(row.popitem()[1]) for row in table(box.trawl("predict", refit)[0])]
         assert forecast == pytest.approx(waves(rows + 3)[rows:], abs=0.15)
     assert "has no rows" in box.trawl("predict", "--part", "test", status=2)[1]

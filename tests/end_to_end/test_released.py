@@ -55,6 +55,22 @@ def test_a_model_exports_without_being_trained_again(upgraded: Sandbox, name: st
     assert winner.encode() in (upgraded.folder / "model.onnx").read_bytes()
 
 
+def test_the_baseline_that_a_forecast_had_is_among_its_baselines(upgraded: Sandbox) -> None:
+    for name in ["one", "many"]:
+        had = expected_results(upgraded, name)["sweep"]["baseline"]
+        last, seasonal, _ = upgraded.json("results", name)["sweep"]["baselines"]
+        assert {key: last[key] for key in had} == pytest.approx(had, rel=1e-12)
+        assert seasonal["season"] == 7
+
+
+def test_a_sweep_of_groups_is_extended_by_a_pooled_spec(upgraded: Sandbox) -> None:
+    spec = upgraded.folder / "many.yaml"
+    spec.write_text(spec.read_text().replace("epochs: 4", "epochs: [4, 5]"))
+    assert "not the sweep's" in upgraded.trawl("extend", "many", spec.name, status=2)[1]
+    spec.write_text(spec.read_text().replace("group: shop", "group: shop, pooled: true"))
+    assert len(upgraded.json("extend", "many", spec.name)["trials"]) == 4
+
+
 def test_a_programs_outputs_are_fetched(upgraded: Sandbox) -> None:
     upgraded.trawl("fetch", "program", "-o", "outputs")
     winner = expected_results(upgraded, "program")["trials"][0]

@@ -70,13 +70,13 @@ def test_a_model_that_can_learn_beats_the_baseline(box: Sandbox) -> None:
     results = box.json("run", box.spec({"learning_rate": 0.01, "epochs": 30}))
     for name in ("val_loss", "test_loss"):
         assert results["trials"][0]["metrics"][name] < results["sweep"]["baseline"][name] / 4
-    assert "Nothing beat" not in box.trawl("results")[0]
+    assert "It is better than the baseline" in box.trawl("results")[0]
 
 
 def test_the_table_says_when_nothing_beat_the_baseline(box: Sandbox) -> None:
     box.write_series(row + wave / 100 for row, wave in enumerate(waves(400)))
     table, _ = box.trawl("run", box.spec({"anchor": "none", "epochs": 1}))
-    assert "Nothing beat" in table
+    assert "It is worse than the baseline of repeating the last value" in table
 
 
 def test_a_diverged_run_never_ranks_and_the_sweep_goes_on(box: Sandbox) -> None:

@@ -177,7 +177,7 @@ def test_accuracy_ranks_and_uses_up_patience_with_higher_as_better(
         == [row["val_accuracy"] for row in history].index("1") + 1
         == len(history) - 10
     )
-    assert "It beats the baseline" in box.trawl("results")[0]
+    assert "It is better than the baseline" in box.trawl("results")[0]
 
 
 def test_the_report_counts_the_guesses_that_predict_prints(

@@ -6,6 +6,6 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   return trawl::testing::AcceptOrRefuse(data, size, [](std::string_view bytes) {
     if (trawl::IsBundle(bytes)) trawl::ListBundle(bytes);
-    trawl::BaselineMetrics(*trawl::LoadTrainingData(bytes));
+    trawl::ScoreBaselines(*trawl::LoadTrainingData(bytes));
   });
 }

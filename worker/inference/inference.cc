@@ -38,23 +38,24 @@ std::unique_ptr<Engine> TrainedEngine(const InferenceJob& job, const Recipe& rec
 
 std::vector<float> Forecast(const InferenceJob& job, CorePool& pool) {
   const Dataset rows = DecodeDataset(job.data);
-  RequireFit(job.scales.size() == rows.columns.size());
+  RequireFit(job.scales.size() == rows.Groups().size() * rows.columns.size() &&
+             std::ssize(rows.columns) == job.shape.columns && rows.split.train == rows.rows());
   const Series series(rows, job.scales);
-  const Recipe recipe = RecipeFor(job, series.shape());
+  const Recipe recipe = RecipeFor(job, job.shape);
   std::vector<Window> windows;
   windows.reserve(job.origins.size());
   for (const Index origin : job.origins) {
-    RequireFit(origin >= recipe.window && origin <= rows.split.train);
+    RequireFit(origin > 0 && origin <= rows.rows());
     windows.push_back(series.WindowOf(origin, recipe.window));
   }
 
   const std::unique_ptr<Engine> engine = TrainedEngine(job, recipe, series, pool);
-  const Index horizon = recipe.model.head.outputs;
-  std::vector<float> forecasts(windows.size() * horizon);
+  const Index each = OutputsPerWindow(recipe);
+  std::vector<float> forecasts(windows.size() * each);
   for (Index first = 0; first < std::ssize(windows); first += recipe.batch_size) {
     const Index count = std::min(recipe.batch_size, std::ssize(windows) - first);
     engine->Predict(std::span(windows).subspan(first, count),
-                    std::span(forecasts).subspan(first * horizon, count * horizon));
+                    std::span(forecasts).subspan(first * each, count * each));
   }
   return forecasts;
 }

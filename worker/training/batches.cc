@@ -10,21 +10,26 @@ namespace trawl {
 
 Batches::Batches(const Recipe& recipe, const TrainingData& data, Part part, bool keeps_whole)
     : recipe_(recipe), data_(data), part_(part) {
-  data.List(part, recipe.window, items_);
+  data.List(part, recipe.history(), items_);
   if (!recipe.carries_state) return;
   CountPieces();
   DealLanes(keeps_whole);
 }
 
+Index Batches::visited() const {
+  return part_ == Part::kTrain ? recipe_.EpochWindows(listed()) : listed();
+}
+
 Index Batches::size() const {
-  if (!recipe_.carries_state) return DivideUp(std::ssize(items_), recipe_.batch_size);
+  if (!recipe_.carries_state) return DivideUp(visited(), recipe_.batch_size);
   return lanes_.empty() ? 0 : lanes_.front().size();
 }
 
 void Batches::Shuffle(Index epoch) {
   const Random random = Random(recipe_.seed).Fork("order").Fork(epoch);
-  data_.List(part_, recipe_.window, items_);
-  for (Index i = std::ssize(items_) - 1; i > 0; --i)
+  data_.List(part_, recipe_.history(), items_);
+  // The order is settled from the end, which is where the items that are visited lie.
+  for (Index i = listed() - 1; i >= std::max<Index>(listed() - visited(), 1); --i)
     std::swap(items_[i], items_[random.Below(i + 1, i)]);
   if (recipe_.carries_state) CountPieces();
 }
@@ -36,7 +41,7 @@ std::span<Window> Batches::Write(Index batch, std::span<Window> room) const {
       room[count] = Piece(lanes_[count].begin + batch, batch == 0);
     }
   } else {
-    const Index first = batch * recipe_.batch_size;
+    const Index first = listed() - visited() + (batch * recipe_.batch_size);
     count = std::min(recipe_.batch_size, std::ssize(items_) - first);
     for (Index i = 0; i < count; ++i) room[i] = data_.WindowOf(items_[first + i], recipe_.window);
   }

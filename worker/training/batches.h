@@ -17,6 +17,10 @@ class Batches {
   // With `keeps_whole`, no lane starts within a sequence, so each is read as it would be alone.
   Batches(const Recipe& recipe, const TrainingData& data, Part part, bool keeps_whole);
 
+  // The part's items, and how many of them a pass visits.
+  Index listed() const { return std::ssize(items_); }
+  Index visited() const;
+  // The number of batches.
   Index size() const;
 
   // Puts the items in an order that is drawn from the seed and `epoch` alone. Does not allocate.

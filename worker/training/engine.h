@@ -9,13 +9,14 @@
 
 namespace trawl {
 
-// At most `batch_size` windows of at most `window` steps. Their lengths may differ.
+// At most `batch_size` windows of at most `window` steps. Their lengths may differ, unless
+// the model reads segments, scales each window or has a linear map.
 using Batch = std::span<const Window>;
 
-// The floats that Engine::Predict gives for each window: z-scored forecasts, or a Guess for each
-// target. A short window's last ones mean nothing.
+// The floats that Engine::Predict gives for each window: z-scored forecasts as [quantile][step], or
+// a Guess for each target. A short window's last ones mean nothing.
 inline Index OutputsPerWindow(const Recipe& recipe) {
-  if (recipe.model.head.kind == HeadKind::kForecast) return recipe.model.head.outputs;
+  if (recipe.model.head.kind == HeadKind::kForecast) return recipe.model.head.width();
   return Guess::kFloats * recipe.targets_per_window();
 }
 
@@ -34,7 +35,7 @@ class Engine {
   // `step` counts from 0 over the whole run, and selects whatever is random, and the learning rate.
   virtual void Train(Batch batch, Index step) = 0;
 
-  // The sum of each window's mean squared error, or each target's cross-entropy, since the last
+  // The sum of each window's mean loss, or each target's cross-entropy, since the last
   // call. On a device this waits for the steps queued so far, which Train does not.
   virtual double TakeLoss() = 0;
   // Makes the next steps add to `sum`, so that taking the loss need not regroup its additions.
@@ -44,13 +45,15 @@ class Engine {
   // It takes up to QueueDepth batches as one, all but the last of them full.
   virtual void Predict(Batch batch, std::span<float> outputs) = 0;
 
-  // Both follow the WeightsLayout. The gradient is the one that the last step applied: after `l2`
+  // Both follow the WeightsLayout. The weights are those that predict: with averaging, the average.
+  // The gradient is the one that the last step applied: after `l2`
   // and `clip_norm`.
   virtual std::vector<float> Weights() const = 0;
   virtual std::vector<float> Gradient() const = 0;
 
   // An engine of the same kind that is given this state takes the same steps, bit for bit. Any
-  // engine accepts the state of any other that has the same WeightsLayout.
+  // engine accepts the state of any other that has the same WeightsLayout. If it has no
+  // average and the recipe needs one, that starts at the weights.
   virtual ModelState State() const = 0;
   virtual void Restore(const ModelState& state) = 0;
 };

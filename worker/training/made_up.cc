@@ -20,7 +20,8 @@ Dataset MadeUpDataset(const Recipe& recipe) {
   Dataset dataset{.columns = std::vector<std::string>(recipe.model.input.width),
                   .values = std::vector<double>(rows * recipe.model.input.width),
                   .horizon = recipe.model.head.outputs,
-                  .split = {.train = rows}};
+                  .split = {.train = rows},
+                  .season = 1};
   for (Index i = 0; i < std::ssize(dataset.values); ++i) dataset.values[i] = kNoise.Bell(i);
   return dataset;
 }
@@ -67,6 +68,10 @@ std::vector<Window> MadeUpBatch(const Recipe& recipe, Index draw) {
                 .steps = steps,
                 .label = origin - steps + 1,
                 .continues = recipe.carries_state && (draw + i) % 3 != 0};
+    if (recipe.min_history == 0) continue;
+    batch[i].padding = i % 2 * (steps / 3);
+    batch[i].period = DivideUp(steps, 4);
+    batch[i].weight = 1 + (0.5F * static_cast<float>(i % 3));
   }
   return batch;
 }

@@ -36,4 +36,10 @@ inline double Rate(const Recipe& recipe, Index step) {
   return rate * std::sqrt(1 - Power(kAdamBeta2, step + 1)) / (1 - Power(kAdamBeta1, step + 1));
 }
 
+// How far a step, counted from 0, moves the weights' running average towards them. As with Adam's
+// moments, it is corrected so that the initial weights have no share in the average.
+inline double AverageShare(const Recipe& recipe, Index step) {
+  return (1 - recipe.averaging) / (1 - Power(recipe.averaging, step + 1));
+}
+
 }  // namespace trawl::optimizer

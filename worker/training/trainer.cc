@@ -14,23 +14,46 @@ constexpr Index kStepsPerLossCheck = 8;
 
 constexpr std::array kScoredParts{Part::kValidation, Part::kTest};
 
+// Calls `visit` with each number of the sums, in the order in which a checkpoint holds them.
+void ForEachSum(ScoreSums& sums, const auto& visit) {
+  for (auto& [count, loss, absolute, magnitude, correct] : sums.series) {
+    for (double* sum : {&count, &loss, &absolute, &magnitude, &correct}) visit(*sum);
+  }
+  for (auto& [count, error] : sums.blocks) {
+    for (double* sum : {&count, &error}) visit(*sum);
+  }
+}
+
 }  // namespace
+
+void Trainer::Pass::Restart() {
+  steps = 0;
+  ForEachSum(sums, [](double& sum) { sum = 0; });
+}
 
 Trainer::Trainer(Recipe recipe, const TrainingData& data, Engine& engine)
     : recipe_(std::move(recipe)),
       data_(data),
       engine_(engine),
-      training_targets_(data.TrainingTargets(recipe_.window)),
-      training_windows_(data.shape().Windows(Part::kTrain, recipe_.window)),
+      training_windows_(
+          recipe_.EpochWindows(data.shape().Windows(Part::kTrain, recipe_.history()))),
       room_(engine.QueueDepth() * recipe_.batch_size),
       outputs_(room_.size() * OutputsPerWindow(recipe_)),
-      passes_{MakePass(Part::kTrain), MakePass(Part::kValidation), MakePass(Part::kTest)} {}
+      passes_{MakePass(Part::kTrain), MakePass(Part::kValidation), MakePass(Part::kTest)} {
+  const Batches& epoch = PassOver(Part::kTrain).batches;
+  if (epoch.listed() == 0) {
+    throw BadInput("no series has the ", recipe_.history() + data.shape().horizon,
+                   " training rows that the window and the horizon need; lower 'window'");
+  }
+  training_targets_ = data.TrainingTargets(recipe_.history()) *
+                      (static_cast<double>(epoch.visited()) / static_cast<double>(epoch.listed()));
+}
 
 // A labeller is scored as it will be used. A text is one long sequence, which would leave all but
 // one lane empty, and loses next to nothing by a few fresh starts.
 Trainer::Pass Trainer::MakePass(Part part) const {
   const bool keeps_whole = part != Part::kTrain && recipe_.model.input.kind == InputKind::kSequence;
-  return {.batches = {recipe_, data_, part, keeps_whole}};
+  return {.batches = {recipe_, data_, part, keeps_whole}, .sums = data_.EmptySums(part)};
 }
 
 double Trainer::EpochLoss() {
@@ -57,10 +80,7 @@ std::optional<double> Trainer::TrainEpoch(Index epoch, const Proceed& proceed) {
   pass.batches.Shuffle(epoch);
   const bool check_loss = engine_.QueueDepth() == 1;
   if (!pass.done()) {
-    for (const Part part : kScoredParts) {
-      PassOver(part).steps = 0;
-      PassOver(part).sums = {};
-    }
+    for (const Part part : kScoredParts) PassOver(part).Restart();
   }
   while (!pass.done()) {
     if (proceed && !proceed()) return std::nullopt;
@@ -90,7 +110,7 @@ std::optional<Metrics> Trainer::Evaluate(Part part, const Proceed& proceed) {
     const std::span<float> outputs = std::span(outputs_).first(windows.size() * each);
     engine_.Predict(windows, outputs);
     for (Index i = 0; i < std::ssize(windows); ++i) {
-      data_.Score(windows[i], outputs.subspan(i * each, each), pass.sums);
+      data_.Score(part, windows[i], outputs.subspan(i * each, each), pass.sums);
     }
   }
   return PartMetrics(data_, part, pass.sums);
@@ -104,10 +124,9 @@ Position Trainer::Where() {
 
 Checkpoint Trainer::Save() {
   Checkpoint checkpoint{.model = engine_.State(), .position = Where()};
-  for (const Part part : kScoredParts) {
-    const auto [count, loss, absolute, correct] = PassOver(part).sums;
-    checkpoint.errors.insert(checkpoint.errors.end(), {count, loss, absolute, correct});
-  }
+  if (checkpoint.position.steps <= PassOver(Part::kTrain).batches.size()) return checkpoint;
+  for (const Part part : kScoredParts)
+    ForEachSum(PassOver(part).sums, [&](double sum) { checkpoint.errors.push_back(sum); });
   return checkpoint;
 }
 
@@ -119,8 +138,9 @@ void Trainer::Resume(const Checkpoint& checkpoint) {
     throw BadInput("it is at step ", position.steps, " of an epoch of ", most);
   }
   // Scoring changes no weight, so without sums that fit, it simply starts again.
-  const std::vector<double>& sums = checkpoint.errors;
-  const bool scored = sums.size() == 8;
+  std::size_t sums = 0;
+  for (const Part part : kScoredParts) ForEachSum(PassOver(part).sums, [&](double) { ++sums; });
+  const bool scored = checkpoint.errors.size() == sums;
   if (std::ssize(checkpoint.model.carried) != recipe_.carried_floats()) {
     throw BadInput("its carried state is of another batch");
   }
@@ -131,13 +151,14 @@ void Trainer::Resume(const Checkpoint& checkpoint) {
   Index steps_left =
       scored ? position.steps : std::min(position.steps, PassOver(Part::kTrain).batches.size());
   for (Pass& pass : passes_) {
+    pass.Restart();
     pass.steps = std::min(steps_left, pass.batches.size());
-    pass.sums = {};
     steps_left -= pass.steps;
   }
   if (scored) {
-    PassOver(Part::kValidation).sums = {sums[0], sums[1], sums[2], sums[3]};
-    PassOver(Part::kTest).sums = {sums[4], sums[5], sums[6], sums[7]};
+    auto stored = checkpoint.errors.begin();
+    for (const Part part : kScoredParts)
+      ForEachSum(PassOver(part).sums, [&](double& sum) { sum = *stored++; });
   }
   CountSamples();
 }

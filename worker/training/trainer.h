@@ -21,12 +21,13 @@ class Trainer {
   // asked.
   using Proceed = std::function<bool()>;
 
+  // Throws BadInput if the data has no training window for the recipe.
   Trainer(Recipe recipe, const TrainingData& data, Engine& engine);
 
-  // Visits every training window once, in an order drawn from the seed and `epoch` (from 1), and
-  // returns their mean loss. An epoch that was stopped or resumed goes on from there, with the same
-  // bits. Returns early with nothing if stopped and, unless the engine has a queue, with a loss
-  // that is not finite soon after there is one.
+  // Visits the epoch's training windows once each, in an order drawn from the seed and `epoch`
+  // (from 1), and returns their mean loss. An epoch that was stopped or resumed goes on from there,
+  // with the same bits. Returns early with nothing if stopped and, unless the engine has a queue,
+  // with a loss that is not finite soon after there is one.
   std::optional<double> TrainEpoch(Index epoch, const Proceed& proceed = {});
 
   // Scores every window of the validation or the test part, once for each state of the weights. A
@@ -49,9 +50,10 @@ class Trainer {
   struct Pass {
     Batches batches;
     Index steps = 0;  // Done. The engine holds the loss of those that trained.
-    ErrorSums sums;
+    ScoreSums sums;
 
     bool done() const { return steps >= batches.size(); }
+    void Restart();
   };
 
   Pass MakePass(Part part) const;
@@ -64,7 +66,7 @@ class Trainer {
   const Recipe recipe_;
   const TrainingData& data_;
   Engine& engine_;
-  const double training_targets_;
+  double training_targets_ = 1;  // In an epoch.
   const Index training_windows_;
   std::vector<Window> room_;    // Enough to fill the engine's queue.
   std::vector<float> outputs_;  // For as many windows.

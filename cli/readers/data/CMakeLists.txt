@@ -1,6 +1,6 @@
 trawl_library(trawl_data_readers
   SOURCES arrays.cc class_folders.cc collection.cc corpus_reader.cc files.cc mat_examples.cc
-          npz_examples.cc path_list.cc series_reader.cc sources.cc splitting.cc tables.cc
-          text_reader.cc ts_file.cc vocabulary.cc
+          npz_examples.cc path_list.cc series_reader.cc series_split.cc sources.cc splitting.cc
+          tables.cc text_reader.cc ts_file.cc vocabulary.cc
   PUBLIC trawl_table
   PRIVATE trawl_media trawl_spec ICU::uc)

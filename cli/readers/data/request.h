@@ -39,12 +39,18 @@ struct Reading {
 using SplitFractions = std::array<double, 3>;
 using SplitRule = std::variant<SplitFractions, Split>;
 
+inline constexpr SplitFractions kUsualSplit{0.7, 0.15, 0.15};
+inline constexpr SplitFractions kAllToTrain{1, 0, 0};
+
 struct DataRequest {
   // By Part. A file or a folder. The first is split, and the others, unless empty, follow it whole.
   std::array<std::filesystem::path, 3> paths;
   Reading reading;
   Index horizon = 1;
-  SplitRule split = SplitFractions{0.7, 0.15, 0.15};
+  SplitRule split = kUsualSplit;
+  // As in a Dataset.
+  Index season = 0;
+  bool pooled = false;
 
   const std::filesystem::path& path(Part part = Part::kTrain) const {
     return paths[static_cast<std::size_t>(part)];

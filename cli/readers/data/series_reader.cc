@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "cli/readers/data/splitting.h"
+#include "cli/readers/data/series_split.h"
 #include "cli/readers/data/tables.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -96,31 +96,37 @@ void Append(const Table& table, Index first, Dataset& dataset) {
 }  // namespace
 
 Read<Dataset> ReadSeries(const DataRequest& request) {
-  Read<Dataset> read{.data = {.horizon = request.horizon}, .reading = request.reading};
+  Read<Dataset> read{
+      .data = {.horizon = request.horizon, .pooled = request.pooled, .season = request.season},
+      .reading = request.reading};
   Dataset& dataset = read.data;
   const std::vector<Track> tracks = ReadTracks(request, read.reading, read.notes);
   for (const Table::Column& column : tracks[0].stretch.table.columns)
     dataset.columns.push_back(column.name);
+  std::vector<Split> appended;
   for (const auto& [stretch, added] : tracks) {
     const Table& table = stretch.table;
     const Index first = FirstUsable(table);
-    const Index own_rows = table.rows - added.total() - first;
-    if (own_rows <= 0) {
-      throw BadInput(table.file,
-                     ": the target ends before some feature begins; leave that one out");
+    if (first >= table.rows - added.total()) {
+      const std::string problem = std::ranges::all_of(table.columns[0].values, IsMissing)
+                                      ? ": the target is missing in every row"
+                                      : ": the target ends before some feature begins";
+      if (tracks.size() == 1) throw BadInput(table.file, problem, "; leave that one out");
+      AddNotes({Concat(table.file, problem, ", so it has no forecast")}, read.notes);
+      continue;
     }
-    std::vector<std::string> notes;
-    Split split = Apportion(request.split, own_rows, "row", table.file, notes);
-    AddNotes(std::move(notes), read.notes);
-    for (const Part part : kParts) dataset.split[part] += split[part] += added.rows(part).size();
-
     const Index begin = dataset.rows();
     Append(table, first, dataset);
+    appended.push_back(added);
     if (!stretch.name.empty())
-      dataset.groups.push_back(
-          {.name = stretch.name, .rows = {begin, dataset.rows()}, .split = split});
+      dataset.groups.push_back({.name = stretch.name, .rows = {begin, dataset.rows()}});
   }
+  const std::string file = Printable(request.path().native());
+  if (appended.empty())
+    throw BadInput(file, ": no series has a row with the target and every feature");
   if (std::ssize(dataset.times) != dataset.rows()) dataset.times.clear();
+  if (dataset.groups.empty()) dataset.pooled = false;
+  SplitSeries(dataset, request.split, file, read.notes, appended);
   return read;
 }
 

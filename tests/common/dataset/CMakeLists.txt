@@ -1,1 +1,3 @@
-trawl_test(dataset_test SOURCES corpus_test.cc dataset_test.cc PRIVATE trawl_dataset)
+trawl_test(dataset_test
+  SOURCES chance_test.cc corpus_test.cc dataset_test.cc season_test.cc series_test.cc
+  PRIVATE trawl_dataset)

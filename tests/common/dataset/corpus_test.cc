@@ -7,6 +7,7 @@
 #include "common/base/elementary.h"
 #include "common/dataset/metrics.h"
 #include "common/dataset/stored_data.h"
+#include "tests/support/baselines.h"
 #include "tests/support/corpora.h"
 #include "tests/support/errors.h"
 
@@ -36,7 +37,7 @@ TEST(Corpus, IsRefusedOrSafeToUseWhicheverByteIsDamaged) {
       std::string damaged = bytes;
       damaged[at] = static_cast<char>(Random(0).Bits(at));
       try {
-        BaselineMetrics(*LoadTrainingData(damaged));
+        testing::FirstBaseline(*LoadTrainingData(damaged));
       } catch (const Error& error) {
         EXPECT_EQ(error.kind(), Error::Kind::kBadInput);
         ++refused;
@@ -63,7 +64,7 @@ TEST(Examples, AreScaledByTheTrainingPartAloneAndAGapIsItsMean) {
 }
 
 TEST(Examples, HaveABaselineThatGuessesByTheTrainingPartsShares) {
-  EXPECT_THAT(BaselineMetrics(Examples(SevenSteps())),
+  EXPECT_THAT(testing::FirstBaseline(Examples(SevenSteps())),
               ElementsAre(Pair("val_accuracy", 0.5),
                           Pair("val_loss", DoubleNear(-std::log(0.25 * 0.75) / 2, 1e-12))));
 }

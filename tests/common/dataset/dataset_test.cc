@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/dataset/metrics.h"
 #include "common/dataset/series.h"
+#include "tests/support/baselines.h"
 
 namespace trawl {
 namespace {
@@ -60,10 +61,10 @@ TEST(Dataset, AGapIsNeitherScaledByNorScored) {
   dataset.values = {8, 12, 12, 12, /**/ 14, 14, 18, /**/ 20, 16, /**/ 99};
   dataset.gaps = {2, 3, 5};
   const Series series(dataset);
-  EXPECT_THAT(series.scales()[0], FieldsAre(10, 2));
+  EXPECT_THAT(series.profile().scales[0], FieldsAre(10, 2));
   EXPECT_EQ(series.KnownWindows(Part::kValidation, 1), 1);
   // Rows 4 and 6, forecast as 12 and 14.
-  EXPECT_EQ(BaselineMetrics(series).at("val_mae"), (2 + 4) / 2);
+  EXPECT_EQ(testing::FirstBaseline(series).at("val_mae"), (2 + 4) / 2);
 
   dataset.gaps = {7, 8};
   EXPECT_THAT([&] { const Series refused(dataset); }, ThrowsMessage<Error>(HasSubstr("test part")));
@@ -97,7 +98,7 @@ TEST(Series, RefusesValuesThatWouldOverflow) {
 
 TEST(Baseline, RepeatsTheLastValue) {
   // Validation errors, in the user's units: 12 against 14 and 18, then 14 against 18 and 18.
-  const Metrics metrics = BaselineMetrics(Series(Sample()));
+  const Metrics metrics = testing::FirstBaseline(Series(Sample()));
   EXPECT_DOUBLE_EQ(metrics.at("val_mae"), 4);
   EXPECT_DOUBLE_EQ(metrics.at("val_rmse"), std::sqrt(18));
   EXPECT_DOUBLE_EQ(metrics.at("val_loss"), 4.5);

@@ -31,8 +31,8 @@ TEST_F(CheckpointTest, ReadsBackWithEveryBit) {
   const std::string bytes = EncodeCheckpoint(layout, checkpoint);
   const Checkpoint read = DecodeCheckpoint(layout, bytes);
   const ModelState& model = checkpoint.model;
-  EXPECT_THAT(read.model,
-              FieldsAre(model.weights, model.first_moment, model.second_moment, model.carried));
+  EXPECT_THAT(read.model, FieldsAre(model.weights, model.first_moment, model.second_moment,
+                                    model.carried, model.average));
   EXPECT_THAT(read.position, FieldsAre(4, 5, 0.1, 7.3));
   EXPECT_THAT(ReadCheckpointPosition(bytes), FieldsAre(4, 5, 0.1, 7.3));
 }

@@ -5,7 +5,7 @@ target_compile_options(trawl_simulated_card PRIVATE -O0)
 
 trawl_test(native_test SOURCES native_test.cc PRIVATE trawl_native)
 trawl_test(agreement_test
-  SOURCES agreement_test.cc resume_test.cc tasks_test.cc
+  SOURCES agreement_test.cc forecast_models_test.cc resume_test.cc tasks_test.cc
   PRIVATE trawl_native trawl_simulated_card)
 trawl_test(card_test SOURCES card_test.cc PRIVATE trawl_native trawl_simulated_card)
 trawl_test(allocation_test SOURCES allocation_test.cc PRIVATE trawl_native)

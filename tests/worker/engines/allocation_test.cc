@@ -38,7 +38,9 @@ TEST(NativeEngine, DoesNotAllocateWhileTrainingOrValidating) {
   const std::optional<Metrics> metrics = trainer.Evaluate(Part::kValidation);
   const Index after = allocations;
   // All that is left is the map of metrics.
-  PartMetrics(series, Part::kValidation, {.count = 1});
+  ScoreSums sums = series.EmptySums(Part::kValidation);
+  sums.series[0].count = 1;
+  PartMetrics(series, Part::kValidation, sums);
   EXPECT_EQ(after - before, allocations - after);
 }
 

@@ -4,8 +4,10 @@
 #include <array>
 #include <latch>
 #include <numeric>
+#include <set>
 
 #include "common/dataset/metrics.h"
+#include "tests/support/baselines.h"
 #include "tests/support/errors.h"
 #include "tests/support/series.h"
 #include "worker/training/core_pool.h"
@@ -17,6 +19,7 @@ namespace {
 
 using ::testing::Each;
 using ::testing::FieldsAre;
+using ::testing::IsSupersetOf;
 using ::testing::UnorderedElementsAreArray;
 
 // Gives every window the same loss, and repeats its last value.
@@ -71,6 +74,27 @@ TEST_F(TrainerTest, VisitsEveryWindowOnceInANewOrderEachEpoch) {
   EXPECT_EQ(trainer.samples(), 2 * 188);
 }
 
+TEST_F(TrainerTest, DrawsEachEpochAfreshIfItsWindowsAreLimited) {
+  recipe.windows_per_epoch = 42;
+  Trainer limited(recipe, series, engine);
+  std::set<Index> ever;
+  for (Index epoch = 1; epoch <= 40; ++epoch) {
+    EXPECT_DOUBLE_EQ(limited.TrainEpoch(epoch).value_or(0), 0.5);
+    EXPECT_EQ(std::set(engine.origins.begin(), engine.origins.end()).size(), 42);
+    ever.insert(engine.origins.begin(), engine.origins.end());
+    engine.origins.clear();
+  }
+  EXPECT_EQ(ever.size(), 188);
+  EXPECT_EQ(limited.samples(), 40 * 42);
+}
+
+TEST_F(TrainerTest, TrainsOnWindowsWithTheLeastHistoryThatTheRecipeAllows) {
+  recipe.min_history = 4;
+  Trainer(recipe, series, engine).TrainEpoch(1);
+  EXPECT_EQ(std::ranges::min(engine.origins), 4);
+  EXPECT_EQ(engine.origins.size(), 194);
+}
+
 TEST_F(TrainerTest, OrdersAnEpochTheSameWhateverCameBefore) {
   trainer.TrainEpoch(2);
   const std::vector<Index> alone = engine.origins;
@@ -119,7 +143,7 @@ TEST_F(TrainerTest, ScoresTheSameWindowsAsTheBaseline) {
   Metrics metrics;
   for (const Part part : {Part::kValidation, Part::kTest})
     metrics.merge(trainer.Evaluate(part).value_or(Metrics()));
-  EXPECT_EQ(metrics, BaselineMetrics(series));
+  EXPECT_THAT(metrics, IsSupersetOf(testing::FirstBaseline(series)));
 }
 
 TEST_F(TrainerTest, FinishesItsEvaluationThoughMovedAfterEveryBatch) {
@@ -137,7 +161,7 @@ TEST_F(TrainerTest, FinishesItsEvaluationThoughMovedAfterEveryBatch) {
     }
     checkpoint = next.Save();
   }
-  EXPECT_EQ(metrics, BaselineMetrics(series));
+  EXPECT_THAT(metrics, IsSupersetOf(testing::FirstBaseline(series)));
 }
 
 TEST(Dropout, DropsItsShareIndependentlyAndKeepsTheMean) {

@@ -12,8 +12,8 @@ namespace trawl::worker {
 DataShelf::DataShelf(std::function<void(const std::string&)> order) : order_(std::move(order)) {}
 
 std::shared_ptr<const TrainingData> DataShelf::Get(const std::string& hash,
-                                                   const std::stop_token& stop, Fold fold) {
-  const std::shared_ptr<const Entry> entry = Await({hash, fold}, stop);
+                                                   const std::stop_token& stop, DataView view) {
+  const std::shared_ptr<const Entry> entry = Await({hash, view}, stop);
   if (!entry) return nullptr;
   if (!entry->data) throw Failure("a model cannot train on a bundle of files");
   return {entry, entry->data.get()};
@@ -42,14 +42,14 @@ std::shared_ptr<const DataShelf::Entry> DataShelf::Await(const Key& key,
   return entry;
 }
 
-DataShelf::Entry DataShelf::Unpack(const Delivery& delivery, Fold fold) {
+DataShelf::Entry DataShelf::Unpack(const Delivery& delivery, DataView view) {
   Entry received;
   try {
     if (delivery.has_error()) throw Failure(delivery.error());
     if (IsBundle(delivery.dataset())) {
       received.bundle = delivery.dataset();
     } else {
-      received.data = LoadTrainingData(delivery.dataset(), fold);
+      received.data = LoadTrainingData(delivery.dataset(), view);
     }
   } catch (const std::exception& error) {
     received.error = Explain(error);

@@ -8,9 +8,9 @@
 #include <optional>
 #include <stop_token>
 #include <string>
-
 #include <utility>
 #include <vector>
+
 #include "common/dataset/stored_data.h"
 #include "common/dataset/training_data.h"
 #include "worker/agent/child.pb.h"
@@ -30,7 +30,7 @@ class DataShelf {
   // Waits for the data; null if asked to stop. Throws Failure if its delivery fails, and orders
   // it again at the next call.
   std::shared_ptr<const TrainingData> Get(const std::string& hash, const std::stop_token& stop,
-                                          Fold fold = {});
+                                          DataView view = {});
 
   std::shared_ptr<const std::string> GetBundle(const std::string& hash,
                                                const std::stop_token& stop);
@@ -41,7 +41,7 @@ class DataShelf {
   void Tidy(Clock::time_point now);
 
  private:
-  using Key = std::pair<std::string, Fold>;
+  using Key = std::pair<std::string, DataView>;
 
   // Waiting for its delivery while it has none of the first three.
   struct Entry {
@@ -56,7 +56,7 @@ class DataShelf {
   std::shared_ptr<const Entry> Await(const Key& key, const std::stop_token& stop);
 
   std::vector<Key> WaitingFor(const std::string& hash);
-  static Entry Unpack(const Delivery& delivery, Fold fold);
+  static Entry Unpack(const Delivery& delivery, DataView view);
 
   std::function<void(const std::string&)> order_;
   std::mutex mutex_;

@@ -12,6 +12,7 @@
 #include "worker/agent/child/explain.h"
 #include "worker/training/batches.h"
 #include "worker/training/gpu_module.h"
+#include "worker/training/warm_start.h"
 
 namespace trawl::worker {
 namespace {
@@ -61,7 +62,7 @@ Run::Ending ModelRun::Work(const Workshop& workshop) {
 
 bool ModelRun::Train(const Workshop& workshop) {
   std::shared_ptr<const TrainingData> data =
-      workshop.shelf.Get(job().dataset_hash(), stop(), FromProto(job().fold()));
+      workshop.shelf.Get(job().dataset_hash(), stop(), ViewFor(job().point(), job().fold()));
   std::optional<CheckpointDelivery> checkpoint = AwaitCheckpoint();
   if (stopped()) return false;
   Advance(job().checkpoint().samples());
@@ -69,7 +70,12 @@ bool ModelRun::Train(const Workshop& workshop) {
   start_ = Clock::now();
   patience_ = PatienceOf(job().point());
   model_ = std::make_unique<Model>(job(), std::move(data), workshop);
-  Resume(std::exchange(checkpoint, {}), [this](const std::string& bytes) { Restore(bytes); });
+  bool resumed = false;
+  Resume(std::exchange(checkpoint, {}), [&](const std::string& bytes) {
+    Restore(bytes);
+    resumed = true;
+  });
+  if (!resumed) WarmStart(model_->recipe, *model_->data, *model_->engine);
   saved_at_ = Clock::now();
   saved_ = model_->trainer.Where();
 

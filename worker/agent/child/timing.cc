@@ -50,7 +50,9 @@ Recipe Abridged(Recipe recipe) {
                                     std::pair(&Recipe::batch_size, kSmallestBatch)}) {
     const double excess =
         TrainingCost(recipe) * static_cast<double>(recipe.batch_size) / kMostStepCost;
-    if (excess <= 1 || recipe.*size <= least) continue;
+    // A linear map has weights for every row of the window.
+    const bool fixed = size == &Recipe::window && recipe.model.head.linear_rows > 0;
+    if (excess <= 1 || recipe.*size <= least || fixed) continue;
     recipe.*size = std::max(least, static_cast<Index>(static_cast<double>(recipe.*size) / excess));
   }
   return recipe;

@@ -86,7 +86,20 @@ std::vector<CheckCase> Cases() {
   language.model.head.outputs = 30;
   language.carries_state = true;
   language.softmax_samples = 8;
+  Recipe segments = make(Cell::kGru, {{18}}, Optimizer::kSgd, 0.1);
+  segments.model.input.scaling = Scaling::kWindow;
+  segments.model.input.segment = 4;
+  segments.model.head.loss = Loss::kQuantile;
+  segments.model.head.linear_rows = segments.window;
+  segments.averaging = 0.9;
+  segments.min_history = 3;
+  Recipe linear = make(Cell::kGru, {}, Optimizer::kSgd, 0.1);
+  linear.model.body.kind = BodyKind::kNone;
+  linear.model.head.loss = Loss::kMae;
+  linear.model.head.linear_rows = linear.window;
   return {{"a bidirectional LSTM", everything},
+          {"a GRU over segments", segments},
+          {"a linear model", linear},
           {"a wide LSTM", make(Cell::kLstm, {{200}, {130}}, Optimizer::kSgd, 0.1)},
           {"a GRU", make(Cell::kGru, {{7}, {18}}, Optimizer::kRmsprop, 0.003)},
           {"an RNN", make(Cell::kRnn, {{7, Activation::kRelu}, {18}}, Optimizer::kAdadelta, 1)},

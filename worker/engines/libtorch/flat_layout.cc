@@ -42,7 +42,9 @@ FlatLayout::FlatLayout(const Architecture& model) : common(model), offsets(commo
       blocks.back().push_back({.offset = start, .size = size - start});
     }
   }
-  for (const std::vector<AffineTensors>& layers : {common.convolutions, common.head}) {
+  std::vector<AffineTensors> linear;
+  if (common.linear) linear.push_back(*common.linear);
+  for (const std::vector<AffineTensors>& layers : {common.convolutions, common.head, linear}) {
     for (const AffineTensors& layer : layers) {
       for (const TensorId id : {layer.kernel, layer.bias}) {
         place(id);

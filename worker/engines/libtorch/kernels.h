@@ -41,7 +41,8 @@ struct GatherInputs {
     const Index last = windows[row].origin - 1;
     const Index back = t < windows[row].steps ? windows[row].steps - 1 - t : 0;
     const Index place = (t * extent.rows) + row;
-    Real value = series[((last - back) * extent.columns) + column];
+    Real value =
+        series[(windows[row].RowAt(windows[row].steps - 1 - back) * extent.columns) + column];
     if (column == 0) {
       const Real anchor = anchored ? series[last * extent.columns] : 0;
       value -= anchor;
@@ -52,18 +53,25 @@ struct GatherInputs {
   }
 };
 
+// What each window's targets are compared with: their values less its shift, and their weights in
+// the loss, which are 0 at a gap.
 template <typename Real>
 struct GatherTargets {
   Extent extent;
   const Real* series;  // [series rows][series_columns]
   Index series_columns;
   const Window* windows;  // [rows]
-  const Real* anchors;    // [rows]
+  const Real* known;      // [series rows], or null if all are.
+  const Real* shifts;     // [rows]
+  bool weighted;          // Whether a window's own weight counts.
   Real* targets;          // [rows][columns]
+  Real* weights;          // [rows][columns]
 
   TRAWL_HOST_DEVICE void operator()(Index /*t*/, Index row, Index column) const {
-    targets[(row * extent.columns) + column] =
-        series[(windows[row].origin + column) * series_columns] - anchors[row];
+    const Index source = windows[row].origin + column;
+    const Index place = (row * extent.columns) + column;
+    targets[place] = series[source * series_columns] - shifts[row];
+    weights[place] = (known == nullptr ? 1 : known[source]) * (weighted ? windows[row].weight : 1);
   }
 };
 
@@ -152,6 +160,7 @@ struct UpdateWeights {
   Extent extent;
   Optimizer rule;
   const double* rate;
+  const double* average_share;
   const Real* norm;  // The gradient's, or null for no clipping.
   Real clip_norm;
   // Each is [columns].
@@ -159,17 +168,19 @@ struct UpdateWeights {
   Real* first_moment;
   Real* second_moment;
   Real* weights;
+  Real* average;  // Null for none.
 
   TRAWL_HOST_DEVICE void operator()(Index /*t*/, Index /*row*/, Index i) const {
     if (norm != nullptr && *norm > clip_norm) gradient[i] *= clip_norm / *norm;
     weights[i] -= Real(*rate) * Direction(gradient[i], first_moment[i], second_moment[i]);
+    if (average != nullptr) average[i] += (weights[i] - average[i]) * Real(*average_share);
   }
 
   // Updates the moments, and returns what the rate scales.
   TRAWL_HOST_DEVICE Real Direction(Real g, Real& m, Real& v) const {
     constexpr auto kEpsilon = Real(optimizer::kEpsilon);
-    const auto decay = [](Real& average, Real value, double keep) {
-      return average += (value - average) * Real(1 - keep);
+    const auto decay = [](Real& moment, Real value, double keep) {
+      return moment += (value - moment) * Real(1 - keep);
     };
     switch (rule) {
       case Optimizer::kAdam:

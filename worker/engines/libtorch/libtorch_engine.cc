@@ -21,7 +21,9 @@ class LibtorchEngine final : public Engine {
         stream_(device_.OpenStream()),
         model_(NewModel(data, options.double_precision)),
         queue_(recipe_, device_, *stream_, *model_, options.graphs) {
-    Write(Array::kWeights, InitialWeights(layout_.common, recipe_.seed));
+    const std::vector<float> weights = InitialWeights(layout_.common, recipe_.seed);
+    Write(Array::kWeights, weights);
+    if (averages()) Write(Array::kAverage, weights);
   }
 
   // Steps that are still queued read the data, whose memory another stream may be given next.
@@ -55,7 +57,9 @@ class LibtorchEngine final : public Engine {
     Guarded(device_, [&] { stream_->Run([&] { model_->SetLoss(sum); }); });
   }
 
-  std::vector<float> Weights() const override { return Read(Array::kWeights); }
+  std::vector<float> Weights() const override {
+    return Read(averages() ? Array::kAverage : Array::kWeights);
+  }
   std::vector<float> Gradient() const override { return Read(Array::kGradient); }
 
   ModelState State() const override {
@@ -63,6 +67,7 @@ class LibtorchEngine final : public Engine {
                      .first_moment = Read(Array::kFirstMoment),
                      .second_moment = Read(Array::kSecondMoment)};
     if (recipe_.carries_state) WhenIdle([&] { state.carried = model_->Read(Array::kCarried); });
+    if (averages()) state.average = Read(Array::kAverage);
     return state;
   }
 
@@ -70,10 +75,13 @@ class LibtorchEngine final : public Engine {
     Write(Array::kWeights, state.weights);
     Write(Array::kFirstMoment, state.first_moment);
     Write(Array::kSecondMoment, state.second_moment);
+    if (averages()) Write(Array::kAverage, state.average.empty() ? state.weights : state.average);
     if (!state.carried.empty()) WhenIdle([&] { model_->Write(Array::kCarried, state.carried); });
   }
 
  private:
+  bool averages() const { return recipe_.averaging > 0; }
+
   std::unique_ptr<Model> NewModel(const TrainingData& data, bool double_precision) const {
     std::unique_ptr<Model> model;
     stream_->Run(

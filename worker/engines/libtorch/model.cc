@@ -13,6 +13,7 @@
 #include "common/base/error.h"
 #include "worker/engines/libtorch/cross_entropy.h"
 #include "worker/engines/libtorch/device_data.h"
+#include "worker/engines/libtorch/forecast.h"
 #include "worker/engines/libtorch/recurrence.h"
 #include "worker/training/candidates.h"
 #include "worker/training/engine.h"
@@ -46,26 +47,22 @@ class ModelOf final : public Model {
         outputs_(
             at::zeros({recipe_.batch_size, OutputsPerWindow(recipe_)}, options_.dtype(at::kFloat))),
         loss_(at::zeros({}, options_.dtype(at::kDouble))) {
-    for (Tensor& array : arrays_) {
-      array = at::zeros({&array == &arrays_.back() ? recipe_.carried_floats() : layout_.size},
-                        options_);
-    }
+    for (std::size_t a = 0; a < arrays_.size(); ++a)
+      arrays_[a] = at::zeros({SizeOf(static_cast<Array>(a))}, options_);
     if (recipe_.l2 > 0) l2_slope_ = at::zeros({layout_.size}, options_);
     for (TensorId id = 0; id < layout_.offsets.size(); ++id) {
-      leaves_.push_back(View(array(Array::kWeights), id).detach().requires_grad_());
       gradients_.push_back(View(array(Array::kGradient), id));
       if (l2_slope_.defined() && layout_.common.tensors[id].is_kernel()) {
         View(l2_slope_, id).fill_(2 * recipe_.l2);
       }
     }
+    training_ = ViewsOf(array(Array::kWeights), parts.device.is_card());
+    predicting_ = averages() ? ViewsOf(array(Array::kAverage), parts.device.is_card()) : training_;
     Index widest = 0;
-    for (Index l = 0; l < std::ssize(layout_.blocks); ++l) {
-      widest = std::max(widest, recipe_.model.body.layers[l].units);
-      layers_.emplace_back();
-      for (Index d = 0; d < recipe_.model.directions(); ++d) {
-        layers_.back().push_back(MakeRecurrence(l, d, parts.device.is_card()));
-      }
-    }
+    for (const Layer& layer : recipe_.model.body.layers) widest = std::max(widest, layer.units);
+    tilts_ = (0.5 - at::tensor(at::ArrayRef(kQuantiles)).to(options_)).unsqueeze(1);
+    centred_ = at::ones({recipe_.model.input.width}, options_);
+    if (recipe_.model.input.anchor == Anchor::kLast) centred_.narrow(0, 0, 1).zero_();
     zeros_ = at::zeros({recipe_.batch_size * widest}, options_);
     corrections_ = at::tensor(Candidates(recipe_).corrections()).to(options_);
     std::vector<double> scales;
@@ -80,10 +77,11 @@ class ModelOf final : public Model {
   void Step(const StepShape& shape) override {
     const FlushDenormals flush;
     const c10::AutoGradMode gradients(shape.training);
+    views_ = shape.training ? &training_ : &predicting_;
     const Inputs inputs = Gather(shape);
     const Tensor features = Body(inputs, shape.training);
     switch (recipe_.model.head.kind) {
-      case HeadKind::kForecast: Forecast(Hidden(features.squeeze(0)), inputs.anchors, shape); break;
+      case HeadKind::kForecast: Forecast(features, inputs, shape); break;
       case HeadKind::kClassPerExample:
       case HeadKind::kClassPerStep:
         Classify(Hidden(features.flatten(0, 1)), inputs.present, shape);
@@ -109,11 +107,24 @@ class ModelOf final : public Model {
   struct Inputs {
     Tensor x;
     Tensor mirror;
-    Tensor anchors;    // [rows][1]
+    Tensor windows;  // A forecast's x, before it is cut into segments.
+    Frames frames;
     Tensor present;    // [steps][rows][1]
     Tensor continues;  // [1][rows][1]
   };
 
+  // The model's tensors, as views of the weights or of their average.
+  struct Views {
+    std::vector<Tensor> leaves;                   // [TensorId]
+    std::vector<std::vector<Recurrence>> layers;  // [layer][direction]
+  };
+
+  bool averages() const { return recipe_.averaging > 0; }
+  Index SizeOf(Array which) const {
+    if (which == Array::kCarried) return recipe_.carried_floats();
+    return which == Array::kAverage && !averages() ? 0 : layout_.size;
+  }
+  const Tensor& leaf(TensorId id) const { return views_->leaves[id]; }
   static Real* Data(const Tensor& tensor) { return tensor.data_ptr<Real>(); }
   const Tensor& array(Array which) const { return arrays_[static_cast<std::size_t>(which)]; }
 
@@ -124,8 +135,20 @@ class ModelOf final : public Model {
     return tensor.is_kernel() ? values.view({-1, tensor.rows.size()}) : values;
   }
 
-  Recurrence MakeRecurrence(Index layer, Index direction, bool cudnn) const {
-    const Tensor& weights = array(Array::kWeights);
+  Views ViewsOf(const Tensor& weights, bool cudnn) const {
+    Views views;
+    for (TensorId id = 0; id < layout_.offsets.size(); ++id)
+      views.leaves.push_back(View(weights, id).detach().requires_grad_());
+    views.layers.resize(layout_.blocks.size());
+    for (Index l = 0; l < std::ssize(views.layers); ++l) {
+      for (Index d = 0; d < recipe_.model.directions(); ++d)
+        views.layers[l].push_back(MakeRecurrence(weights, views.leaves, l, d, cudnn));
+    }
+    return views;
+  }
+
+  Recurrence MakeRecurrence(const Tensor& weights, const std::vector<Tensor>& leaves, Index layer,
+                            Index direction, bool cudnn) const {
     const CellTensors& ids = layout_.common.cells[layer][direction];
     const FlatLayout::Block& block = layout_.blocks[layer][direction];
     const Index gates = layout_.common.tensors[ids.input.bias].size();
@@ -133,10 +156,10 @@ class ModelOf final : public Model {
             .layer = recipe_.model.body.layers[layer],
             .cudnn = cudnn,
             .block = weights.narrow(0, block.offset, block.size),
-            .kernel = leaves_[ids.input.kernel],
-            .recurrent = leaves_[ids.recurrent],
-            .bias = leaves_[ids.input.bias],
-            .extra = ids.extra ? leaves_[*ids.extra]
+            .kernel = leaves[ids.input.kernel],
+            .recurrent = leaves[ids.recurrent],
+            .bias = leaves[ids.input.bias],
+            .extra = ids.extra ? leaves[*ids.extra]
                                : weights.narrow(0, layout_.offsets[ids.input.bias] + gates, gates)};
   }
 
@@ -152,7 +175,7 @@ class ModelOf final : public Model {
                                            .continues = Data(inputs.continues)});
     }
     switch (model.input.kind) {
-      case InputKind::kWindow:
+      case InputKind::kWindow: GatherWindows(shape, inputs); break;
       case InputKind::kSequence: GatherValues(shape, inputs); break;
       case InputKind::kTokens: inputs.x = Embedded(shape); break;
       case InputKind::kImage: inputs.x = Images(shape.rows); break;
@@ -164,7 +187,7 @@ class ModelOf final : public Model {
     const Architecture& model = recipe_.model;
     inputs.x = at::empty({shape.steps, shape.rows, model.input.width}, options_);
     inputs.mirror = at::empty({shape.steps, shape.rows}, options_.dtype(at::kLong));
-    inputs.anchors = at::empty({shape.rows, 1}, options_);
+    inputs.frames.shifts = at::empty({shape.rows, 1}, options_);
     stream_.Launch(GatherInputs<Real>{
         .extent = ExtentOf(inputs.x),
         .series = Data(*data_.values),
@@ -172,12 +195,23 @@ class ModelOf final : public Model {
         .anchored = model.head.kind == HeadKind::kForecast && model.input.anchor == Anchor::kLast,
         .inputs = Data(inputs.x),
         .mirror = static_cast<Index*>(inputs.mirror.data_ptr()),
-        .anchors = Data(inputs.anchors)});
+        .anchors = Data(inputs.frames.shifts)});
+  }
+
+  void GatherWindows(const StepShape& shape, Inputs& inputs) const {
+    const Architecture::Input& input = recipe_.model.input;
+    GatherValues(shape, inputs);
+    if (input.scaling == Scaling::kWindow)
+      inputs.x = Standardise(inputs.x, centred_, inputs.frames);
+    inputs.windows = inputs.x;
+    if (input.segment == 1) return;
+    inputs.x = InSegments(inputs.x, input.segment);
+    inputs.mirror = inputs.mirror.narrow(0, -inputs.x.size(0), inputs.x.size(0));
   }
 
   Tensor Embedded(const StepShape& shape) const {
     const Tensor tokens = Labels(shape.steps, shape.rows, -1).clamp_min(0);
-    const Tensor& table = leaves_[layout_.common.embedding.value_or(0)];
+    const Tensor& table = leaf(layout_.common.embedding.value_or(0));
     return table.index_select(0, tokens).view({shape.steps, shape.rows, -1});
   }
 
@@ -212,6 +246,7 @@ class ModelOf final : public Model {
     switch (recipe_.model.body.kind) {
       case BodyKind::kRecurrent: return Recur(inputs, training);
       case BodyKind::kConvolutional: return Convolve(inputs.x, training);
+      case BodyKind::kNone: return {};
     }
     Unreachable();
   }
@@ -219,9 +254,8 @@ class ModelOf final : public Model {
   Tensor Convolve(Tensor x, bool training) const {
     const Index side = recipe_.model.body.kernel;
     for (const AffineTensors& layer : layout_.common.convolutions) {
-      const Tensor filters = leaves_[layer.kernel].view({-1, x.size(1), side, side});
-      x = at::max_pool2d(at::conv2d(x, filters, leaves_[layer.bias], /*stride=*/1, "same"), 2)
-              .relu();
+      const Tensor filters = leaf(layer.kernel).view({-1, x.size(1), side, side});
+      x = at::max_pool2d(at::conv2d(x, filters, leaf(layer.bias), /*stride=*/1, "same"), 2).relu();
     }
     x = x.flatten(1).unsqueeze(0);
     return training && dropout_.enabled() ? x * Mask(x, std::ssize(recipe_.model.body.layers) - 1)
@@ -231,10 +265,10 @@ class ModelOf final : public Model {
   Tensor Recur(const Inputs& inputs, bool training) const {
     const Architecture& model = recipe_.model;
     Tensor x = inputs.x;
-    for (Index l = 0; l < std::ssize(layers_); ++l) {
+    for (Index l = 0; l < std::ssize(views_->layers); ++l) {
       const auto run = [&](Index direction, const Tensor& input) {
         const Tensor h = RunLayer(l, direction, input, inputs.continues);
-        if (l + 1 == std::ssize(layers_) && model.reads_last_step())
+        if (l + 1 == std::ssize(views_->layers) && model.reads_last_step())
           return AtTimes(h, inputs.mirror.narrow(0, 0, 1));
         return direction == 0 ? h : AtTimes(h, inputs.mirror);
       };
@@ -248,7 +282,7 @@ class ModelOf final : public Model {
 
   // A padded piece leaves a wrong state, but it ends its sequence, so none continues from it.
   Tensor RunLayer(Index layer, Index direction, const Tensor& x, const Tensor& continues) const {
-    const Recurrence& recurrence = layers_[layer][direction];
+    const Recurrence& recurrence = views_->layers[layer][direction];
     const Index rows = x.size(1);
     const Index units = recurrence.layer.units;
     const Tensor zeros = zeros_.narrow(0, 0, rows * units).view({1, rows, units});
@@ -271,7 +305,7 @@ class ModelOf final : public Model {
   }
 
   Tensor Linear(const Tensor& x, const AffineTensors& layer) const {
-    return at::linear(x, leaves_[layer.kernel], leaves_[layer.bias]);
+    return at::linear(x, leaf(layer.kernel), leaf(layer.bias));
   }
   Tensor Hidden(const Tensor& x) const {
     return recipe_.model.head.dense > 0 ? Linear(x, layout_.common.head.front()).relu() : x;
@@ -286,29 +320,41 @@ class ModelOf final : public Model {
     return mask;
   }
 
-  void Forecast(const Tensor& x, const Tensor& anchors, const StepShape& shape) {
+  // Returns [rows][quantile, horizon], each in its window's frame.
+  Tensor ForecastOutputs(const Tensor& features, const Tensor& windows) const {
+    const auto dense = [&] {
+      return Linear(Hidden(features.squeeze(0)), layout_.common.head.back());
+    };
+    const std::optional<AffineTensors>& linear = layout_.common.linear;
+    if (!linear) return dense();
+    const Tensor mapped = at::linear(windows.transpose(0, 1).flatten(1), leaf(linear->kernel))
+                              .repeat({1, recipe_.model.head.quantiles()}) +
+                          leaf(linear->bias);
+    return features.defined() ? dense() + mapped : mapped;
+  }
+
+  void Forecast(const Tensor& features, const Inputs& inputs, const StepShape& shape) {
+    const Architecture::Head& head = recipe_.model.head;
     const Index rows = shape.rows;
-    const Tensor outputs = Linear(x, layout_.common.head.back());
+    const Tensor outputs = inputs.frames.Scaled(ForecastOutputs(features, inputs.windows));
     if (!shape.training) {
       Tensor forecasts = outputs_.narrow(0, 0, rows);
-      at::add_out(forecasts, outputs, anchors);
+      at::add_out(forecasts, outputs, inputs.frames.shifts);
       return;
     }
-    const auto ahead = [&](const Tensor& source, Index columns, const Tensor& less) {
-      Tensor values = at::empty(outputs.sizes(), options_);
-      stream_.Launch(GatherTargets<Real>{.extent = {.rows = rows, .columns = outputs.size(1)},
-                                         .series = Data(source),
-                                         .series_columns = columns,
-                                         .windows = ticket_.windows,
-                                         .anchors = Data(less),
-                                         .targets = Data(values)});
-      return values;
-    };
-    Tensor targets = ahead(*data_.values, recipe_.model.input.width, anchors);
-    // At a gap the forecast is its own target, and so has no error and no gradient.
-    if (data_.known)
-      targets = at::where(ahead(*data_.known, 1, zeros_) > 0, targets, outputs.detach());
-    const Tensor loss = at::mse_loss(outputs, targets);
+    const Tensor targets = at::empty({rows, 1, head.outputs}, options_);
+    const Tensor weights = at::empty_like(targets);
+    stream_.Launch(GatherTargets<Real>{.extent = {.rows = rows, .columns = head.outputs},
+                                       .series = Data(*data_.values),
+                                       .series_columns = recipe_.model.input.width,
+                                       .windows = ticket_.windows,
+                                       .known = data_.known ? Data(*data_.known) : nullptr,
+                                       .shifts = Data(inputs.frames.shifts),
+                                       .weighted = head.loss != trawl::Loss::kMse,
+                                       .targets = Data(targets),
+                                       .weights = Data(weights)});
+    const Tensor errors = outputs.view({rows, -1, head.outputs}) - targets;
+    const Tensor loss = (ForecastLosses(head.loss, errors, tilts_) * weights).mean();
     loss_.add_(loss.detach(), rows);
     Learn(loss);
   }
@@ -326,8 +372,8 @@ class ModelOf final : public Model {
     const Tensor losses =
         recipe_.softmax_samples == 0
             ? CrossEntropy(Linear(x, output).log_softmax(1), labels)
-            : SampledCrossEntropy(x, leaves_[output.kernel], leaves_[output.bias] + corrections_,
-                                  labels, Drawn());
+            : SampledCrossEntropy(x, leaf(output.kernel), leaf(output.bias) + corrections_, labels,
+                                  Drawn());
     const Tensor sum = losses.sum();
     loss_.add_(sum.detach());
     Learn(sum / present.narrow(0, 0, steps).sum());
@@ -341,22 +387,25 @@ class ModelOf final : public Model {
   void Learn(const Tensor& loss) {
     // Or the backward passes of all the runs on a card would take turns on one thread.
     c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
-    const std::vector<Tensor> gradients = torch::autograd::grad({loss}, leaves_);
+    const std::vector<Tensor> gradients = torch::autograd::grad({loss}, training_.leaves);
 
     const c10::NoGradGuard no_gradients;
     at::_foreach_copy_(gradients_, gradients);
     const Tensor& gradient = array(Array::kGradient);
     if (l2_slope_.defined()) gradient.addcmul_(l2_slope_, array(Array::kWeights));
     const Tensor norm = recipe_.clip_norm > 0 ? gradient.norm() : Tensor();
-    stream_.Launch(UpdateWeights<Real>{.extent = {.columns = layout_.size},
-                                       .rule = recipe_.optimizer,
-                                       .rate = ticket_.rate,
-                                       .norm = norm.defined() ? Data(norm) : nullptr,
-                                       .clip_norm = static_cast<Real>(recipe_.clip_norm),
-                                       .gradient = Data(gradient),
-                                       .first_moment = Data(array(Array::kFirstMoment)),
-                                       .second_moment = Data(array(Array::kSecondMoment)),
-                                       .weights = Data(array(Array::kWeights))});
+    stream_.Launch(
+        UpdateWeights<Real>{.extent = {.columns = layout_.size},
+                            .rule = recipe_.optimizer,
+                            .rate = ticket_.rate,
+                            .average_share = ticket_.average_share,
+                            .norm = norm.defined() ? Data(norm) : nullptr,
+                            .clip_norm = static_cast<Real>(recipe_.clip_norm),
+                            .gradient = Data(gradient),
+                            .first_moment = Data(array(Array::kFirstMoment)),
+                            .second_moment = Data(array(Array::kSecondMoment)),
+                            .weights = Data(array(Array::kWeights)),
+                            .average = averages() ? Data(array(Array::kAverage)) : nullptr});
   }
 
   const Recipe& recipe_;
@@ -369,15 +418,17 @@ class ModelOf final : public Model {
   const Ticket ticket_;
   const Tensor outputs_;
   const Tensor loss_;
-  std::array<Tensor, 5> arrays_;
+  std::array<Tensor, 6> arrays_;
   Tensor l2_slope_;
-  Tensor corrections_;  // Of the Candidates.
-  Tensor scales_;       // As GatherImages takes them.
-  Tensor zeros_;        // Every layer's initial state, unless that is carried.
-  // Views of the weights and of the gradient, by TensorId.
-  std::vector<Tensor> leaves_;
-  std::vector<Tensor> gradients_;
-  std::vector<std::vector<Recurrence>> layers_;  // [layer][direction]
+  Tensor corrections_;             // Of the Candidates.
+  Tensor scales_;                  // As GatherImages takes them.
+  Tensor zeros_;                   // Every layer's initial state, unless that is carried.
+  Tensor tilts_;                   // As ForecastLosses takes them.
+  Tensor centred_;                 // As Standardise takes it.
+  std::vector<Tensor> gradients_;  // Views of the gradient, by TensorId.
+  Views training_;
+  Views predicting_;
+  const Views* views_ = nullptr;  // Those of the step that is being queued.
 };
 
 }  // namespace

@@ -29,17 +29,19 @@ struct Ticket {
            (recipe.batch_size * per_row);
   }
   static Index CandidatesOffset(const Recipe& recipe) {
-    return Index{sizeof(double)} + (recipe.batch_size * Index{sizeof(Window)});
+    return Index{2 * sizeof(double)} + (recipe.batch_size * Index{sizeof(Window)});
   }
 
   Ticket(const Recipe& recipe, void* block)
       : rate(static_cast<double*>(block)),
-        windows(reinterpret_cast<Window*>(rate + 1)),
+        average_share(rate + 1),
+        windows(reinterpret_cast<Window*>(rate + 2)),
         candidates(reinterpret_cast<Index*>(windows + recipe.batch_size)),
         warps(reinterpret_cast<Warp*>(candidates + recipe.softmax_samples)),
         keys(reinterpret_cast<std::uint32_t*>(warps + recipe.batch_size)) {}
 
   double* rate;
+  double* average_share;
   Window* windows;      // [batch_size]
   Index* candidates;    // [softmax_samples]
   Warp* warps;          // [batch_size]
@@ -50,7 +52,14 @@ struct Ticket {
 // addresses used, within a Work of its stream.
 class Model {
  public:
-  enum class Array : std::uint8_t { kWeights, kGradient, kFirstMoment, kSecondMoment, kCarried };
+  enum class Array : std::uint8_t {
+    kWeights,
+    kGradient,
+    kFirstMoment,
+    kSecondMoment,
+    kAverage,
+    kCarried
+  };
 
   virtual ~Model() = default;
 
@@ -64,7 +73,8 @@ class Model {
   virtual double Loss() const = 0;
   virtual void SetLoss(double sum) = 0;
 
-  // All but the last are in the FlatLayout. All start as zeros.
+  // All but the last are in the FlatLayout. All start as zeros. The average is empty if the
+  // recipe has none.
   virtual std::vector<float> Read(Array array) const = 0;
   virtual void Write(Array array, const std::vector<float>& values) = 0;
 };

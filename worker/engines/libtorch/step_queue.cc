@@ -81,6 +81,7 @@ void StepQueue::Submit(Batch batch, std::optional<Index> training_step) {
 
 void StepQueue::Draw(const Ticket& ticket, Index rows, Index step) const {
   *ticket.rate = optimizer::Rate(recipe_, step);
+  *ticket.average_share = optimizer::AverageShare(recipe_, step);
   candidates_.Draw(step, std::span(ticket.candidates, recipe_.softmax_samples));
   for (Index row = 0; row < rows; ++row) {
     if (recipe_.model.input.kind == InputKind::kImage)

@@ -1,6 +1,7 @@
 trawl_library(trawl_native
-  SOURCES classifier.cc dense.cc forecaster.cc head.cc kernels.cc native_engine.cc padded_layout.cc
-          parameters.cc recurrence.cc sampled_softmax.cc stack.cc writer.cc
+  SOURCES classifier.cc dense.cc forecaster.cc head.cc kernels.cc linear_path.cc native_engine.cc
+          padded_layout.cc parameters.cc recurrence.cc sampled_softmax.cc scaled_windows.cc stack.cc
+          writer.cc
   PUBLIC trawl_training hwy::hwy)
 
 # Leaves AVX-512, AVX2, SSE2 and NEON. The other x86 targets add nothing that the kernels use, and

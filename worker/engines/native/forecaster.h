@@ -2,14 +2,17 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "worker/engines/native/head.h"
+#include "worker/engines/native/linear_path.h"
+#include "worker/engines/native/scaled_windows.h"
 #include "worker/engines/native/seat.h"
 #include "worker/engines/native/stack.h"
 
 namespace trawl::native {
 
-// The seat of a forecast, whose loss is the mean squared error.
+// The seat of a forecast: recurrent layers over a window's segments, a linear map, or their sum.
 class Forecaster final : public Seat {
  public:
   Forecaster(const Parameters& parameters, const Partition& partition, const TrainingData& data);
@@ -18,15 +21,31 @@ class Forecaster final : public Seat {
   void Predict(Bundle bundle, std::span<float> forecasts) override;
 
  private:
-  // Returns the forecasts, less their anchors.
+  // The recurrent layers and the dense ones on top of them.
+  struct Network {
+    Network(const Parameters& parameters, const Partition& partition);
+
+    std::vector<Sequence> sequences;  // The bundle, with its lengths counted in segments.
+    Packing packing;
+    Stack stack;
+    Head head;
+  };
+
+  // Both return the outputs, each in its window's frame.
   Matrix Forward(Bundle bundle, std::optional<Index> step);
-  float AnchorOf(const Window& window) const;
+  Matrix Recur(Network& network, Bundle bundle, std::optional<Index> step) const;
+
+  // Replaces one window's outputs with `share` times their gradient, and adds their losses to
+  // `sum`.
+  void BackFromLoss(const Window& window, ScaledWindows::Frame frame, float share, float* outputs,
+                    double& sum) const;
 
   const Architecture& model_;
   const TrainingData& data_;
-  Packing packing_;
-  Stack stack_;
-  Head head_;
+  ScaledWindows windows_;
+  std::optional<Network> network_;
+  std::optional<LinearPath> linear_;
+  OwnedMatrix bare_outputs_;  // For a model with no network.
 };
 
 }  // namespace trawl::native

@@ -76,6 +76,8 @@ struct Update {
   float* weights;
   float* first_moment;
   float* second_moment;
+  float* average;  // Of the weights; null for none.
+  float average_share;
 };
 
 // A logit whose probability is zero.

@@ -13,13 +13,17 @@ namespace trawl {
 namespace native {
 namespace {
 
+Kernels KernelsFor(const Architecture::Body& body) {
+  if (body.layers.empty()) return BestKernels();
+  return KernelsForWidth(std::ranges::max(body.layers, {}, &Layer::units).units);
+}
+
 class NativeEngine final : public Engine {
  public:
   NativeEngine(Recipe recipe, const TrainingData& data, CorePool& pool)
       : recipe_(std::move(recipe)),
         partition_(recipe_),
-        kernels_(
-            KernelsForWidth(std::ranges::max(recipe_.model.body.layers, {}, &Layer::units).units)),
+        kernels_(KernelsFor(recipe_.model.body)),
         pool_(pool),
         parameters_(recipe_, kernels_),
         carried_(recipe_.carried_floats()),
@@ -32,6 +36,7 @@ class NativeEngine final : public Engine {
   }
 
   void Train(Batch batch, Index step) override {
+    parameters_.UseAverage(false);
     const Index bundles = SortIntoBundles(batch);
     Index terms = 0;
     for (const Window& window : batch)
@@ -55,6 +60,7 @@ class NativeEngine final : public Engine {
   void SetLoss(double sum) override { loss_ = sum; }
 
   void Predict(Batch batch, std::span<float> outputs) override {
+    parameters_.UseAverage(true);
     pool_.ForEach(SortIntoBundles(batch), std::ssize(seats_), [&](Index b, Index seat) {
       const FlushDenormals flush;
       seats_[seat]->Predict(BundleAt(b), outputs);

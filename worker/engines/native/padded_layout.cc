@@ -17,9 +17,9 @@ Index PanelVectors(Index vectors, Index widest) {
 PaddedLayout::PaddedLayout(const Architecture& model, Index lanes, Index widest_panel)
     : plain_(model), lanes_(lanes), widest_panel_(widest_panel) {
   const auto reads_the_data = [&](TensorId id) {
-    return !plain_.embedding && std::ranges::any_of(plain_.cells[0], [&](const CellTensors& cell) {
-      return cell.input.kernel == id;
-    });
+    if (plain_.linear && id == plain_.linear->kernel) return true;
+    const auto is_input = [id](const CellTensors& cell) { return cell.input.kernel == id; };
+    return !plain_.embedding && std::ranges::any_of(plain_.cells[0], is_input);
   };
   for (TensorId id = 0; id < plain_.tensors.size(); ++id) {
     const TensorSpec& tensor = plain_.tensors[id];

@@ -9,8 +9,8 @@
 
 namespace trawl::native {
 
-// A model's weights, their transposes and the optimiser's moments. Any number of threads may read
-// it between steps. The recipe and the kernels must outlive it.
+// A model's weights, their transposes, their running average and the optimiser's moments. Any
+// number of threads may read it between steps. The recipe and the kernels must outlive it.
 class Parameters {
  public:
   Parameters(const Recipe& recipe, const Kernels& kernels);
@@ -21,8 +21,14 @@ class Parameters {
 
   Panels weights(TensorId id) const { return layout_.Tensor(weights_, id); }
   Panels transposed(TensorId id) const { return layout_.Transposed(transposed_, id); }
-  std::vector<float> PlainWeights() const { return layout_.Unpad(weights_); }
+  // The weights that predict.
+  std::vector<float> PlainWeights() const;
+  // Sets their average too.
   void SetWeights(std::span<const float> plain);
+
+  // Makes `weights` give those that predict, or those that train. They differ only with averaging,
+  // and only the latter have transposes and can take a Step.
+  void UseAverage(bool wanted);
 
   ModelState State() const;
   void Restore(const ModelState& state);
@@ -32,6 +38,7 @@ class Parameters {
   float Step(std::span<const Buffer> shards, Index step);
 
  private:
+  bool averages() const { return recipe_.averaging > 0; }
   float ClipFactor(const Buffer& gradient) const;
   void Transpose(TensorId id) const;
 
@@ -42,6 +49,8 @@ class Parameters {
   Buffer transposed_;
   Buffer first_moment_;
   Buffer second_moment_;
+  Buffer spare_;  // The average, or while that is in use, the weights that train.
+  bool uses_average_ = false;
 };
 
 }  // namespace trawl::native

@@ -20,14 +20,14 @@ Stack::Stack(const Parameters& parameters, const Partition& partition, std::span
     : parameters_(parameters),
       dropout_(parameters.recipe()),
       carried_(carried),
-      input_(partition.bundle_rows * parameters.recipe().window,
-             std::max(parameters.recipe().model.input.width, EmbeddingWidth(parameters))),
+      input_(partition.bundle_rows * parameters.recipe().steps(),
+             std::max(parameters.recipe().model.input.step_width(), EmbeddingWidth(parameters))),
       d_input_(
-          EmbeddingWidth(parameters) > 0 ? partition.bundle_rows * parameters.recipe().window : 0,
+          EmbeddingWidth(parameters) > 0 ? partition.bundle_rows * parameters.recipe().steps() : 0,
           EmbeddingWidth(parameters)) {
   const Architecture& model = parameters.recipe().model;
-  const Index packed_rows = partition.bundle_rows * parameters.recipe().window;
-  Index x_columns = model.input.width;
+  const Index packed_rows = partition.bundle_rows * parameters.recipe().steps();
+  Index x_columns = model.input.step_width();
   for (const Layer& layer : model.body.layers) {
     std::vector<Recurrence> directions;
     for (const CellTensors& tensors : parameters.layout().plain().cells[levels_.size()]) {

@@ -71,7 +71,11 @@ void UpdateWith(const Update& given) {
   for (Index i = 0; i < u.size; i += kLanes) {
     const V g = Get(u.gradient + i) * All(u.gradient_scale);
     const V direction = Direction<kOptimizer>(g, u.first_moment + i, u.second_moment + i);
-    Put(hn::NegMulAdd(All(u.rate), direction, Get(u.weights + i)), u.weights + i);
+    const V weights = hn::NegMulAdd(All(u.rate), direction, Get(u.weights + i));
+    Put(weights, u.weights + i);
+    if (u.average == nullptr) continue;
+    const V average = Get(u.average + i);
+    Put(hn::MulAdd(weights - average, All(u.average_share), average), u.average + i);
   }
 }
 

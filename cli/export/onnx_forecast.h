@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/export/onnx_graph.h"
+#include "cli/model/trained_model.h"
+
+namespace trawl::cli {
+
+// Adds a forecasting model to an empty graph, from the input `rows` to the output `forecast`. If
+// the model TellsSeriesApart, the graph also has the optional input `series`.
+void AddForecast(const TrainedModel& model, OnnxGraph& graph);
+
+}  // namespace trawl::cli

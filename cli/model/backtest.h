@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "cli/model/forecasts.h"
+#include "common/dataset/measures.h"
+
+namespace trawl::cli {
+
+// The errors of a model and of its sweep's baseline on the same targets.
+class Comparison {
+ public:
+  // `units` are those of each series, whose errors are in the user's units.
+  explicit Comparison(std::vector<ErrorUnits> units);
+
+  void Add(Index series, double actual, double forecast, double baseline);
+
+  // By a measure's name, such as "mase". Each is nothing if it is undefined.
+  std::optional<double> model(std::string_view measure) const { return Of(model_, measure); }
+  std::optional<double> baseline(std::string_view measure) const { return Of(baseline_, measure); }
+
+  // That series' share of it.
+  Comparison Only(Index series) const;
+
+ private:
+  std::optional<double> Of(const std::vector<ErrorSums>& sums, std::string_view measure) const;
+
+  std::vector<ErrorUnits> units_;
+  std::vector<ErrorSums> model_;
+  std::vector<ErrorSums> baseline_;
+};
+
+// A model's forecasts of rows of its own data set that it was not trained on. The model must
+// outlive it. Making one throws as Infer does.
+class Backtest {
+ public:
+  // From each of those origins, which have a horizon of rows after them. `sweep` has the baseline.
+  Backtest(const TrainedModel& model, std::vector<Index> origins, const v1::Sweep& sweep);
+  // From every origin of a part.
+  Backtest(const TrainedModel& model, Part part);
+
+  const TrainedModel& model() const { return *model_; }
+  const Forecasts& forecasts() const { return forecasts_; }
+
+  // Both are of the row that is `step` after a window's origin. There is no actual value at a gap.
+  std::optional<double> actual(Index window, Index step) const;
+  double baseline(Index window, Index step) const;
+
+  // These two count the series that a sweep's scores do: those that the model was trained on.
+  Comparison Overall() const;
+  Comparison AtStep(Index step) const;
+  // Every series is compared, each in its own units.
+  Comparison BySeries() const;
+
+ private:
+  Comparison Compare(RowRange steps, bool every_series) const;
+
+  const TrainedModel* model_;
+  Forecasts forecasts_;
+  std::optional<Index> repeated_rows_;  // By the baseline; nothing if that is the mean.
+  std::vector<double> means_;           // [series] Of the training rows.
+};
+
+// The origins of every window of a part, whether or not its series is modelled.
+std::vector<Index> OriginsIn(const Dataset& dataset, Part part);
+
+}  // namespace trawl::cli

@@ -1,0 +1,170 @@
+#include "cli/model/intervals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <span>
+
+#include "cli/model/backtest.h"
+#include "common/base/error.h"
+#include "common/base/random.h"
+
+namespace trawl::cli {
+namespace {
+
+// More would make `predict` slower, and its intervals no truer.
+constexpr Index kMostTargets = 400'000;
+// With this many independent windows, the errors at each step weigh as much as a smooth curve.
+constexpr double kWindowsToTrust = 20;
+
+// The z for which a standard normal value lies between -z and z with that probability.
+double NormalHalfWidth(double level) {
+  double low = 0;
+  double high = 10;
+  for (int halving = 0; halving < 50; ++halving) {
+    const double middle = (low + high) / 2;
+    (std::erf(middle / std::numbers::sqrt2) < level ? low : high) = middle;
+  }
+  return low;
+}
+
+// Of sizes that ascend, and that hold about `independent` separate draws. Past the level that so
+// many can show, it goes on as a normal distribution would. It is widened as Student's t is, for
+// the doubt about the spread itself.
+double Quantile(std::span<const double> sizes, double level, double independent) {
+  const double shown = std::min(level, std::max(1 - (2 / (independent + 2)), 0.8));
+  const auto rank = static_cast<std::size_t>(shown * static_cast<double>(sizes.size()));
+  const double z = NormalHalfWidth(level);
+  return sizes[std::min(rank, sizes.size() - 1)] *
+         (shown < level ? z / NormalHalfWidth(shown) : 1) *
+         (1 + (((z * z) + 1) / (4 * independent)));
+}
+
+// The curve a · step^b, with b from 0 to 1, that is nearest to the mean error at each step.
+std::vector<double> PowerLaw(std::span<const double> means) {
+  constexpr int kExponents = 20;
+  std::vector<double> best;
+  double least = HUGE_VAL;
+  for (int i = 0; i <= kExponents; ++i) {
+    std::vector<double> curve(means.size());
+    double factor = 0;
+    for (std::size_t step = 0; step < curve.size(); ++step) {
+      curve[step] = std::pow(static_cast<double>(step + 1), static_cast<double>(i) / kExponents);
+      factor += means[step] / curve[step] / static_cast<double>(curve.size());
+    }
+    // The negative log-likelihood of exponentially distributed sizes, less a constant.
+    double misfit = 0;
+    for (double& value : curve) misfit += std::log(value *= factor);
+    if (misfit >= least) continue;
+    least = misfit;
+    best = curve;
+  }
+  return best;
+}
+
+struct Sample {
+  std::vector<Index> origins;
+  double independent = 0;  // How many of their windows do not overlap.
+};
+
+Sample SampleHeldOut(const TrainedModel& model) {
+  const Index horizon = model.dataset.horizon;
+  const std::vector<Group> groups = model.dataset.Groups();
+  Sample sample;
+  for (std::size_t s = 0; s < groups.size(); ++s) {
+    const Split& split = groups[s].split;
+    const Group held_out{.rows = groups[s].rows,
+                         .split = {.train = split.train, .test = split.validation + split.test}};
+    auto [origin, end] = held_out.Origins(Part::kTest, 1, horizon);
+    if (!model.profile.series[s].modelled || origin == end) continue;
+    sample.independent += static_cast<double>(held_out.split.test) / static_cast<double>(horizon);
+    for (; origin < end; ++origin) sample.origins.push_back(origin);
+  }
+  const Index all = std::ssize(sample.origins);
+  const Index wanted = DivideUp(kMostTargets, horizon);
+  // At random, since a stride could fall in step with the season.
+  std::erase_if(sample.origins,
+                [&](Index origin) { return Random(0).Below(all, origin) >= wanted; });
+  return sample;
+}
+
+}  // namespace
+
+Calibration::Calibration(const TrainedModel& held_out) : season_(held_out.profile.season) {
+  const Sample sample = SampleHeldOut(held_out);
+  const Backtest backtest(held_out, sample.origins, held_out.sweep);
+  const Forecasts& forecasts = backtest.forecasts();
+  const Index horizon = forecasts.horizon();
+  std::vector<std::vector<double>> by_step(horizon);
+  for (Index window = 0; window < std::ssize(sample.origins); ++window) {
+    const std::vector<double> uncertainty = Uncertainty(held_out.dataset, forecasts, window);
+    for (Index step = 0; step < horizon; ++step) {
+      const std::optional<double> actual = backtest.actual(window, step);
+      if (!actual || uncertainty[step] == 0) continue;
+      by_step[step].push_back(std::abs(*actual - forecasts.value(window, step)) /
+                              uncertainty[step]);
+    }
+  }
+  if (std::ranges::all_of(by_step, [](const auto& sizes) { return sizes.empty(); }))
+    throw BadInput("no held-out row is left to calibrate intervals on; leave out --level");
+
+  // An upper quartile, since a mean would follow the few largest errors.
+  std::vector<double> typical;
+  for (std::vector<double>& sizes : by_step) {
+    std::ranges::sort(sizes);
+    const double before = typical.empty() ? 0 : typical.back();
+    typical.push_back(std::max(sizes.empty() ? before : sizes[sizes.size() * 3 / 4], 1e-12));
+  }
+  independent_windows_ = sample.independent;
+  const double trust = sample.independent / (sample.independent + kWindowsToTrust);
+  growth_ = PowerLaw(typical);
+  for (Index step = 0; step < horizon; ++step) {
+    growth_[step] += (typical[step] - growth_[step]) * trust;
+    for (const double size : by_step[step]) sizes_.push_back(size / growth_[step]);
+  }
+  std::ranges::sort(sizes_);
+}
+
+// The networks' own spread, if they have one, and how much the series has been changing of late.
+std::vector<double> Calibration::Uncertainty(const Dataset& rows, const Forecasts& forecasts,
+                                             Index window) const {
+  constexpr double kShareOfChange = 0.25;
+  constexpr double kLeastShareOfDeviation = 0.001;
+  const Index series = forecasts.SeriesOf(window);
+  const Index origin = forecasts.origins()[window];
+  const Index recent = std::max<Index>({4 * season_, 3 * forecasts.horizon(), 60});
+  const RowRange history{std::max(origin - recent, forecasts.groups()[series].rows.begin), origin};
+  const double change =
+      std::max(NaiveError(rows.Targets(history), season_),
+               kLeastShareOfDeviation * forecasts.treatment(series).scales[0].deviation);
+  std::vector<double> uncertainty(forecasts.horizon());
+  for (Index step = 0; step < forecasts.horizon(); ++step)
+    uncertainty[step] = forecasts.spread(window, step) + (kShareOfChange * change);
+  return uncertainty;
+}
+
+std::vector<double> Calibration::HalfWidths(const Dataset& rows, const Forecasts& forecasts,
+                                            Index window, double level) const {
+  const Index series = forecasts.SeriesOf(window);
+  if (forecasts.treatment(series).pattern != Pattern::kRegular) {
+    // No network forecast it, so its own rows' distances from the flat forecast must do.
+    const double flat = forecasts.value(window, 0);
+    std::vector<double> distances =
+        rows.Targets({forecasts.groups()[series].rows.begin, forecasts.origins()[window]});
+    std::erase_if(distances, [](double target) { return std::isnan(target); });
+    for (double& distance : distances)
+      distance = std::abs(distances.size() > 1 ? distance - flat : flat);
+    std::ranges::sort(distances);
+    const double width = Quantile(distances, level, static_cast<double>(distances.size()));
+    std::vector<double> widths(forecasts.horizon(), width);
+    return widths;
+  }
+  // A window's errors at its several steps are worth a few independent ones.
+  const double independent = independent_windows_ * std::sqrt(static_cast<double>(growth_.size()));
+  const double size = Quantile(sizes_, level, independent);
+  std::vector<double> widths = Uncertainty(rows, forecasts, window);
+  for (Index step = 0; step < forecasts.horizon(); ++step) widths[step] *= size * growth_[step];
+  return widths;
+}
+
+}  // namespace trawl::cli

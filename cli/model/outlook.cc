@@ -1,0 +1,87 @@
+#include "cli/model/outlook.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+
+namespace trawl::cli {
+namespace {
+
+// In units of the training rows' deviation. A model has seen nothing like a value this far out.
+constexpr double kFarOut = 25;
+constexpr std::size_t kMostNotes = 10;
+
+void NoteFarValues(const Dataset& rows, const Forecasts& next, std::vector<std::string>& notes) {
+  const Index width = std::ssize(rows.columns);
+  for (Index s = 0; s < std::ssize(next.groups()) && notes.size() < kMostNotes; ++s) {
+    const Group& group = next.groups()[s];
+    for (Index c = 0; c < width && next.treatment(s).pattern == Pattern::kRegular; ++c) {
+      const Scale& scale = next.treatment(s).scales[c];
+      const double last = rows.values[((group.rows.end - 1) * width) + c];
+      if (std::abs(last - scale.mean) < kFarOut * scale.divisor()) continue;
+      notes.push_back(
+          Concat(Quoted(rows.columns[c]), group.name.empty() ? "" : " of " + Quoted(group.name),
+                 " ends at ", FormatNumber(last),
+                 ", far from the values that the model was trained on, around ",
+                 fmt::format("{:.4g}", scale.mean), "; check its units, or use 'trawl refit'"));
+    }
+  }
+}
+
+}  // namespace
+
+Outlook OutlookOf(const Dataset& rows, const Forecasts& forecasts, Index window, Levels levels) {
+  const Scale& scale = forecasts.treatment(forecasts.SeriesOf(window)).scales.front();
+  const double floor = forecasts.floor(window);
+  const auto shifted = [&](double sign, std::span<const double> widths) {
+    std::vector<double> values(forecasts.horizon());
+    for (Index step = 0; step < forecasts.horizon(); ++step) {
+      const double value = forecasts.value(window, step) + (sign == 0 ? 0 : sign * widths[step]);
+      values[step] = RoundForecast(std::max(floor, value), scale);
+    }
+    return values;
+  };
+  Outlook outlook{.values = shifted(0, {})};
+  for (const double percent : levels.percents) {
+    const std::vector<double> widths =
+        levels.calibration->HalfWidths(rows, forecasts, window, percent / 100);
+    outlook.bands.push_back({.low = shifted(-1, widths), .high = shifted(1, widths)});
+  }
+  return outlook;
+}
+
+Forecasts ForecastNext(const TrainedModel& model, const Dataset& rows) {
+  std::vector<Index> ends;
+  for (const Group& group : rows.Groups()) ends.push_back(group.rows.end);
+  return {model, rows, ends};
+}
+
+std::vector<std::string> NotesOn(const TrainedModel& model, const Dataset& rows,
+                                 const Forecasts& next) {
+  std::vector<std::string> notes;
+  const auto note = [&](Pattern pattern, Index fewer_than, const std::string& what) {
+    std::vector<std::string> names;
+    for (Index s = 0; s < std::ssize(next.groups()); ++s) {
+      const Group& group = next.groups()[s];
+      if (next.treatment(s).pattern == pattern && group.rows.size() < fewer_than)
+        names.push_back(group.name.empty() ? rows.columns.front() : group.name);
+    }
+    if (!names.empty()) notes.push_back(Concat(SomeQuoted(names), ": ", what));
+  };
+  const Index any = rows.rows() + 1;
+  note(Pattern::kShort, any, "too short for the model, so the forecast is the recent level");
+  note(Pattern::kConstant, any, "constant, so the forecast repeats that value");
+  note(Pattern::kIntermittent, any, "intermittent, so the forecast is the average rate");
+  note(Pattern::kRegular, model.window(),
+       Concat("shorter than the ", FormatCount(model.window(), "row"),
+              " that the model reads, so the earliest are repeated to fill them"));
+  NoteFarValues(rows, next, notes);
+  return notes;
+}
+
+}  // namespace trawl::cli

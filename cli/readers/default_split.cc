@@ -1,0 +1,58 @@
+#include "cli/readers/default_split.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace trawl::cli {
+namespace {
+
+// Over all the series.
+constexpr Index kMostHeldOutWindows = 15'000;
+// With fewer horizons than this in the test part, a lone series can hardly be told from chance.
+constexpr Index kHorizonsToJudge = 3;
+
+std::vector<Index> Lengths(const Dataset& dataset) {
+  std::vector<Index> lengths;
+  for (const Group& group : dataset.Groups()) lengths.push_back(group.rows.size());
+  return lengths;
+}
+
+}  // namespace
+
+Index TypicalLength(const Dataset& dataset) {
+  std::vector<Index> lengths = Lengths(dataset);
+  std::ranges::sort(lengths);
+  Index seen = 0;
+  return *std::ranges::find_if(
+      lengths, [&](Index length) { return 2 * (seen += length) >= dataset.rows(); });
+}
+
+SplitFractions DefaultSplit(const Dataset& dataset) {
+  const std::vector<Index> lengths = Lengths(dataset);
+  const Index rows = dataset.rows();
+  const Index length = TypicalLength(dataset);
+  const Index horizon = dataset.horizon;
+
+  // These are rows of each series.
+  const auto usual = static_cast<Index>(kUsualSplit[1] * static_cast<double>(length));
+  const Index validation =
+      std::clamp(usual, horizon, horizon + (kMostHeldOutWindows / std::ssize(lengths)));
+  Index test = std::max(validation, std::min(kHorizonsToJudge * horizon, length / 4));
+  if (length - validation - test < 2 * horizon) test = 0;
+  if ((validation == usual && test == usual) || length <= validation) return kUsualSplit;
+
+  // Half a row more, and enough digits, so that rounding cannot move a boundary.
+  const double digits = std::pow(10, std::ceil(std::log10(static_cast<double>(rows))) + 1);
+  const auto boundary_before = [&](Index last_rows) {
+    double before = 0.5;
+    for (const Index own : lengths)
+      before += static_cast<double>(std::max<Index>(own - last_rows, 0));
+    return last_rows == 0 ? digits : std::round(before / static_cast<double>(rows) * digits);
+  };
+  const double first = boundary_before(validation + test);
+  const double second = boundary_before(test);
+  return {first / digits, (second - first) / digits, (digits - second) / digits};
+}
+
+}  // namespace trawl::cli
