@@ -173,6 +173,15 @@ TrainedModel LoadTrials(Session& session, const Options& options, const ModelCho
   return model;
 }
 
+TrainedModel LoadScored(Session& session, const Options& options, const ModelChoice& choice) {
+  const std::optional<ModelChoice> scored = ScoredChoice(session, choice);
+  if (!scored) {
+    throw BadInput("the sweep that this refit came from has been deleted, so no held-out row is ",
+                   "left to calibrate intervals on; leave out --level");
+  }
+  return LoadTrials(session, options, *scored);
+}
+
 TrainedModel LoadRefitted(Session& session, const Options& options, const ModelChoice& choice,
                           Index periods_left_out) {
   const std::string& id = choice.found.sweep().id();

@@ -36,6 +36,10 @@ std::optional<ModelChoice> ScoredChoice(Session& session, const ModelChoice& cho
 // refits.
 TrainedModel LoadTrials(Session& session, const Options& options, const ModelChoice& choice);
 
+// The models of the ScoredChoice, whose errors calibrate intervals. Throws BadInput if there is
+// none.
+TrainedModel LoadScored(Session& session, const Options& options, const ModelChoice& choice);
+
 // The chosen trials' settings, trained on every row but the last `periods_left_out`.
 TrainedModel LoadRefitted(Session& session, const Options& options, const ModelChoice& choice,
                           Index periods_left_out = 0);

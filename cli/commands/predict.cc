@@ -43,20 +43,11 @@ int Predict(const Options& options) {
     if (!options.file.empty())
       Say("note: a back-test is of the sweep's own data, so the file is not read");
   }
-  const std::optional<ModelChoice> scored = ScoredChoice(session, choice);
-  if (scored) RepeatVerdict(scored->found);
+  if (const auto scored = ScoredChoice(session, choice)) RepeatVerdict(scored->found);
   if (task == Task::kForecast) {
-    std::optional<Calibration> calibration;
-    if (!options.levels.empty()) {
-      if (!scored)
-        throw BadInput(
-            "the sweep that this refit came from has been deleted, so no held-out row is left to "
-            "calibrate intervals on; leave out --level");
-      calibration.emplace(LoadTrials(session, options, *scored));
-    }
-    PredictValues(
-        model, options,
-        {.percents = options.levels, .calibration = calibration ? &*calibration : nullptr});
+    Levels levels{.percents = options.levels};
+    if (!options.levels.empty()) levels.scored = LoadScored(session, options, choice);
+    PredictValues(model, options, levels);
   } else if (task == Task::kLanguage) {
     PredictText(model, options);
   } else {

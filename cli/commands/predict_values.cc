@@ -5,6 +5,7 @@
 #include "cli/commands/steps.h"
 #include "cli/model/backtest.h"
 #include "cli/model/calendar.h"
+#include "cli/model/outlook.h"
 #include "cli/readers/sweep_input.h"
 #include "cli/report/csv.h"
 
@@ -20,13 +21,16 @@ std::string GroupCell(const Group& group) {
 // A model of many series forecasts a short one as well as it can. For a model of one, it is a
 // mistake.
 void RequireHistory(const TrainedModel& model, const Dataset& rows, const std::string& file) {
-  if (!model.dataset.groups.empty() || rows.rows() >= model.first().recipe.history()) return;
-  throw BadInput(file, " has ", FormatCount(rows.rows(), "row"), ", and the model reads the last ",
-                 FormatCount(model.window()), "; give it more history");
+  const Index needed = model.first().recipe.history();
+  if (!model.dataset.groups.empty() || rows.rows() >= needed) return;
+  throw BadInput(file, " has ", FormatCount(rows.rows(), "row"), ", and the model needs the last ",
+                 FormatCount(needed), "; give it more history");
 }
 
-void PrintNext(const TrainedModel& model, const Dataset& rows, Levels levels) {
+void PrintNext(const TrainedModel& model, const Dataset& rows, const Levels& levels) {
   const Forecasts next = ForecastNext(model, rows);
+  std::optional<Intervals> intervals;
+  if (levels.scored) intervals.emplace(*levels.scored, rows);
   SayNotes(NotesOn(model, rows, next));
   const Index horizon = next.horizon();
   const std::vector<Index> times = NextTimes(rows, horizon);
@@ -39,7 +43,8 @@ void PrintNext(const TrainedModel& model, const Dataset& rows, Levels levels) {
   }
   std::cout << '\n';
   for (Index s = 0; s < std::ssize(next.groups()); ++s) {
-    const Outlook outlook = OutlookOf(rows, next, s, levels);
+    const Outlook outlook =
+        intervals ? OutlookOf(next, s, *intervals, levels.percents) : OutlookOf(next, s);
     for (Index step = 0; step < horizon; ++step) {
       std::cout << GroupCell(next.groups()[s])
                 << (times.empty() ? std::to_string(step + 1) : format(times[(s * horizon) + step]))
@@ -60,7 +65,7 @@ void PrintBacktest(const TrainedModel& model, Part part) {
             << ",step,actual,forecast\n";
   for (Index window = 0; window < std::ssize(forecasts.origins()); ++window) {
     const Group& group = forecasts.groups()[forecasts.SeriesOf(window)];
-    const Outlook outlook = OutlookOf(data, forecasts, window, {});
+    const Outlook outlook = OutlookOf(forecasts, window);
     for (Index step = 0; step < data.horizon; ++step) {
       const Index row = forecasts.origins()[window] + step;
       std::cout << GroupCell(group)
@@ -74,7 +79,7 @@ void PrintBacktest(const TrainedModel& model, Part part) {
 
 }  // namespace
 
-void PredictValues(const TrainedModel& model, const Options& options, Levels levels) {
+void PredictValues(const TrainedModel& model, const Options& options, const Levels& levels) {
   if (options.part) {
     PrintBacktest(model, *options.part);
   } else if (options.file.empty()) {

@@ -76,15 +76,6 @@ std::string DescribeChoice(const ModelChoice& choice) {
                 refit ? " of a refit" : "", choice.final || refit ? ", trained on all rows" : "");
 }
 
-// Throws BadInput, saying why, if there are no held-out errors to be had.
-Calibration Calibrate(Session& session, const Options& options, const ModelChoice& choice,
-                      const TrainedModel& model) {
-  if (!choice.final && choice.found.spec().refits().empty()) return Calibration(model);
-  const std::optional<ModelChoice> scored = ScoredChoice(session, choice);
-  if (!scored) throw BadInput("the sweep that this refit came from has been deleted");
-  return Calibration(LoadTrials(session, options, *scored));
-}
-
 // The rest of a report is worth having without what an error prevented, so it is only remarked on.
 void Remark(const char* lack, const Error& error, ComingForecast& coming) {
   // What follows a semicolon is a remedy for some other command.
@@ -127,14 +118,12 @@ ComingForecast LookAhead(Session& session, Options options, const v1::GetTrialRe
 
   const Forecasts next = ForecastNext(model, model.dataset);
   try {
-    const Calibration calibration = Calibrate(session, options, choice, model);
-    coming.outlook =
-        OutlookOf(model.dataset, next, coming.series,
-                  {.percents = {&ComingForecast::kLevel, 1}, .calibration = &calibration});
+    const Intervals intervals(LoadScored(session, options, choice), model.dataset);
+    coming.outlook = OutlookOf(next, coming.series, intervals, {&ComingForecast::kLevel, 1});
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kBadInput) throw;
     Remark("The band is not drawn, since it needs the model that was scored", error, coming);
-    coming.outlook = OutlookOf(model.dataset, next, coming.series, {});
+    coming.outlook = OutlookOf(next, coming.series);
   }
   return coming;
 }

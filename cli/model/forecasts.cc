@@ -148,6 +148,12 @@ void Forecasts::AddNetwork(const TrainedModel& model, const Network& network, co
   }
 }
 
+Forecasts ForecastNext(const TrainedModel& model, const Dataset& rows) {
+  std::vector<Index> ends;
+  for (const Group& group : rows.Groups()) ends.push_back(group.rows.end);
+  return {model, rows, ends};
+}
+
 double RoundForecast(double value, const Scale& scale) {
   constexpr int kFloatDigits = 8;
   if (scale.deviation == 0) return value;

@@ -52,6 +52,10 @@ class Forecasts {
   std::vector<double> spreads_;
 };
 
+// What follows the last row of each series, so that a window is also a series' place. Throws as
+// Infer does.
+Forecasts ForecastNext(const TrainedModel& model, const Dataset& rows);
+
 // Rounds a forecast to the digits that float32 knows of a series with that scale, which are more
 // where its level is large beside its changes.
 double RoundForecast(double value, const Scale& scale);

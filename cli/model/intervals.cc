@@ -16,6 +16,8 @@ namespace {
 constexpr Index kMostTargets = 400'000;
 // With this many independent windows, the errors at each step weigh as much as a smooth curve.
 constexpr double kWindowsToTrust = 20;
+// With this many, an 80% interval's coverage is known to a few points.
+constexpr Index kEnoughWindows = 200;
 
 // The z for which a standard normal value lies between -z and z with that probability.
 double NormalHalfWidth(double level) {
@@ -67,14 +69,21 @@ struct Sample {
   double independent = 0;  // How many of their windows do not overlap.
 };
 
+// The test rows are the newest, and did not help to choose the model. So the validation rows are
+// used only if those are few.
 Sample SampleHeldOut(const TrainedModel& model) {
   const Index horizon = model.dataset.horizon;
   const std::vector<Group> groups = model.dataset.Groups();
+  Index test_windows = 0;
+  for (std::size_t s = 0; s < groups.size(); ++s)
+    test_windows += model.profile.series[s].modelled ? groups[s].split.test / horizon : 0;
+  const bool test_suffices = test_windows >= kEnoughWindows;
   Sample sample;
   for (std::size_t s = 0; s < groups.size(); ++s) {
     const Split& split = groups[s].split;
+    const Index rows = split.test + (test_suffices ? 0 : split.validation);
     const Group held_out{.rows = groups[s].rows,
-                         .split = {.train = split.train, .test = split.validation + split.test}};
+                         .split = {.train = split.total() - rows, .test = rows}};
     auto [origin, end] = held_out.Origins(Part::kTest, 1, horizon);
     if (!model.profile.series[s].modelled || origin == end) continue;
     sample.independent += static_cast<double>(held_out.split.test) / static_cast<double>(horizon);
@@ -90,7 +99,8 @@ Sample SampleHeldOut(const TrainedModel& model) {
 
 }  // namespace
 
-Calibration::Calibration(const TrainedModel& held_out) : season_(held_out.profile.season) {
+Intervals::Intervals(const TrainedModel& held_out, const Dataset& rows)
+    : rows_(rows), next_(ForecastNext(held_out, rows)), season_(held_out.profile.season) {
   const Sample sample = SampleHeldOut(held_out);
   const Backtest backtest(held_out, sample.origins, held_out.sweep);
   const Forecasts& forecasts = backtest.forecasts();
@@ -126,44 +136,43 @@ Calibration::Calibration(const TrainedModel& held_out) : season_(held_out.profil
 }
 
 // The networks' own spread, if they have one, and how much the series has been changing of late.
-std::vector<double> Calibration::Uncertainty(const Dataset& rows, const Forecasts& forecasts,
-                                             Index window) const {
-  constexpr double kShareOfChange = 0.25;
+std::vector<double> Intervals::Uncertainty(const Dataset& rows, const Forecasts& forecasts,
+                                           Index window) const {
+  // A normal distribution's spread over its mean absolute value, so that the two weigh alike.
+  constexpr double kSpreadOfChange = 1.6;
+  constexpr Index kFewestChanges = 24;
   constexpr double kLeastShareOfDeviation = 0.001;
   const Index series = forecasts.SeriesOf(window);
   const Index origin = forecasts.origins()[window];
-  const Index recent = std::max<Index>({4 * season_, 3 * forecasts.horizon(), 60});
+  const Index recent = season_ + std::max({2 * season_, forecasts.horizon(), kFewestChanges});
   const RowRange history{std::max(origin - recent, forecasts.groups()[series].rows.begin), origin};
   const double change =
       std::max(NaiveError(rows.Targets(history), season_),
                kLeastShareOfDeviation * forecasts.treatment(series).scales[0].deviation);
   std::vector<double> uncertainty(forecasts.horizon());
   for (Index step = 0; step < forecasts.horizon(); ++step)
-    uncertainty[step] = forecasts.spread(window, step) + (kShareOfChange * change);
+    uncertainty[step] = forecasts.spread(window, step) + (kSpreadOfChange * change);
   return uncertainty;
 }
 
-std::vector<double> Calibration::HalfWidths(const Dataset& rows, const Forecasts& forecasts,
-                                            Index window, double level) const {
-  const Index series = forecasts.SeriesOf(window);
-  if (forecasts.treatment(series).pattern != Pattern::kRegular) {
+std::vector<double> Intervals::HalfWidths(Index series, double level) const {
+  if (next_.treatment(series).pattern != Pattern::kRegular) {
     // No network forecast it, so its own rows' distances from the flat forecast must do.
-    const double flat = forecasts.value(window, 0);
-    std::vector<double> distances =
-        rows.Targets({forecasts.groups()[series].rows.begin, forecasts.origins()[window]});
+    const double flat = next_.value(series, 0);
+    std::vector<double> distances = rows_.Targets(next_.groups()[series].rows);
     std::erase_if(distances, [](double target) { return std::isnan(target); });
     for (double& distance : distances)
       distance = std::abs(distances.size() > 1 ? distance - flat : flat);
     std::ranges::sort(distances);
     const double width = Quantile(distances, level, static_cast<double>(distances.size()));
-    std::vector<double> widths(forecasts.horizon(), width);
+    std::vector<double> widths(next_.horizon(), width);
     return widths;
   }
   // A window's errors at its several steps are worth a few independent ones.
   const double independent = independent_windows_ * std::sqrt(static_cast<double>(growth_.size()));
   const double size = Quantile(sizes_, level, independent);
-  std::vector<double> widths = Uncertainty(rows, forecasts, window);
-  for (Index step = 0; step < forecasts.horizon(); ++step) widths[step] *= size * growth_[step];
+  std::vector<double> widths = Uncertainty(rows_, next_, series);
+  for (Index step = 0; step < next_.horizon(); ++step) widths[step] *= size * growth_[step];
   return widths;
 }
 

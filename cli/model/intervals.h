@@ -6,27 +6,30 @@
 
 namespace trawl::cli {
 
-// Prediction intervals, calibrated on a model's errors over its validation and test parts.
+// Prediction intervals for what follows the last row of each series, calibrated on a model's errors
+// over held-out rows.
 //
 // Each error is divided by how uncertain its window looked beforehand, and by how errors grow with
 // the step. The sizes that remain are pooled over all series and steps, and an interval's
-// half-width is their quantile, multiplied back.
-class Calibration {
+// half-width is their quantile, multiplied back. The same model judges how uncertain the coming
+// windows look, since a refit has trained for longer, and its own spread is on another scale.
+class Intervals {
  public:
-  // Throws BadInput if the model has no held-out rows, and otherwise as Infer does.
-  explicit Calibration(const TrainedModel& held_out);
+  // `rows` must outlive it. Throws BadInput if the model has no held-out rows, and otherwise as
+  // Infer does.
+  Intervals(const TrainedModel& held_out, const Dataset& rows);
 
-  // [horizon]: how far to each side of a window's forecast the actual value lies with a probability
-  // of `level`, which is between 0 and 1. The forecasts are from `rows`, by a model of the same
-  // settings as the one that was held out.
-  std::vector<double> HalfWidths(const Dataset& rows, const Forecasts& forecasts, Index window,
-                                 double level) const;
+  // [horizon]: how far to each side of a series' forecast the actual value lies with a probability
+  // of `level`, which is between 0 and 1.
+  std::vector<double> HalfWidths(Index series, double level) const;
 
  private:
   // [horizon]
   std::vector<double> Uncertainty(const Dataset& rows, const Forecasts& forecasts,
                                   Index window) const;
 
+  const Dataset& rows_;
+  Forecasts next_;
   Index season_;
   double independent_windows_ = 0;
   std::vector<double> growth_;  // [horizon]

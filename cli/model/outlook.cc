@@ -33,32 +33,33 @@ void NoteFarValues(const Dataset& rows, const Forecasts& next, std::vector<std::
   }
 }
 
-}  // namespace
-
-Outlook OutlookOf(const Dataset& rows, const Forecasts& forecasts, Index window, Levels levels) {
+// A window's values, each moved by `sign` times its step's width.
+std::vector<double> Shifted(const Forecasts& forecasts, Index window, double sign,
+                            std::span<const double> widths) {
   const Scale& scale = forecasts.treatment(forecasts.SeriesOf(window)).scales.front();
-  const double floor = forecasts.floor(window);
-  const auto shifted = [&](double sign, std::span<const double> widths) {
-    std::vector<double> values(forecasts.horizon());
-    for (Index step = 0; step < forecasts.horizon(); ++step) {
-      const double value = forecasts.value(window, step) + (sign == 0 ? 0 : sign * widths[step]);
-      values[step] = RoundForecast(std::max(floor, value), scale);
-    }
-    return values;
-  };
-  Outlook outlook{.values = shifted(0, {})};
-  for (const double percent : levels.percents) {
-    const std::vector<double> widths =
-        levels.calibration->HalfWidths(rows, forecasts, window, percent / 100);
-    outlook.bands.push_back({.low = shifted(-1, widths), .high = shifted(1, widths)});
+  std::vector<double> values(forecasts.horizon());
+  for (Index step = 0; step < forecasts.horizon(); ++step) {
+    const double value = forecasts.value(window, step) + (sign == 0 ? 0 : sign * widths[step]);
+    values[step] = RoundForecast(std::max(forecasts.floor(window), value), scale);
   }
-  return outlook;
+  return values;
 }
 
-Forecasts ForecastNext(const TrainedModel& model, const Dataset& rows) {
-  std::vector<Index> ends;
-  for (const Group& group : rows.Groups()) ends.push_back(group.rows.end);
-  return {model, rows, ends};
+}  // namespace
+
+Outlook OutlookOf(const Forecasts& forecasts, Index window) {
+  return {.values = Shifted(forecasts, window, 0, {})};
+}
+
+Outlook OutlookOf(const Forecasts& next, Index series, const Intervals& intervals,
+                  std::span<const double> percents) {
+  Outlook outlook = OutlookOf(next, series);
+  for (const double percent : percents) {
+    const std::vector<double> widths = intervals.HalfWidths(series, percent / 100);
+    outlook.bands.push_back(
+        {.low = Shifted(next, series, -1, widths), .high = Shifted(next, series, 1, widths)});
+  }
+  return outlook;
 }
 
 std::vector<std::string> NotesOn(const TrainedModel& model, const Dataset& rows,

@@ -20,19 +20,14 @@ struct Outlook {
   std::vector<Band> bands;     // [levels]
 };
 
-// The intervals that are wanted around forecasts.
-struct Levels {
-  std::span<const double> percents;
-  const Calibration* calibration = nullptr;  // May be null if there are no percents.
-};
+// It has no band.
+Outlook OutlookOf(const Forecasts& forecasts, Index window);
 
-Outlook OutlookOf(const Dataset& rows, const Forecasts& forecasts, Index window, Levels levels);
+// Of what ForecastNext gave, with a band for each percentage.
+Outlook OutlookOf(const Forecasts& next, Index series, const Intervals& intervals,
+                  std::span<const double> percents);
 
-// What follows the last row of each series, so that a window is also a series' place. Throws as
-// Infer does.
-Forecasts ForecastNext(const TrainedModel& model, const Dataset& rows);
-
-// What the user should know about series that got no ordinary forecast from those.
+// What the user should know about series that got no ordinary forecast from ForecastNext.
 std::vector<std::string> NotesOn(const TrainedModel& model, const Dataset& rows,
                                  const Forecasts& next);
 

@@ -73,7 +73,7 @@ Json BacktestJson(const Backtest& backtest) {
                {"baselineName", DescribeBaseline(model.sweep)}});
   for (Index origin = first; origin < origins.end; origin += horizon) {
     const Index window = std::ranges::lower_bound(all, origin) - all.begin();
-    const Outlook outlook = OutlookOf(data, forecasts, window, {});
+    const Outlook outlook = OutlookOf(forecasts, window);
     for (Index step = 0; step < horizon; ++step) {
       json["forecast"].push_back(outlook.values[step]);
       json["baseline"].push_back(backtest.baseline(window, step));

@@ -36,16 +36,17 @@ Index SegmentFor(const Dataset& dataset) {
                          season == 1 ? 4 : 1);
 }
 
-// The longest few that the series can mostly fill. Even a short series gets eight segments, since
+// The longest few that leave a typical series a third of its training rows to start windows from;
+// with fewer, a model learns the dates by heart. Even a short series gets eight segments, since
 // padding costs little, and the linear map needs that many to average a season's shape.
 std::vector<Index> WindowsFor(const Dataset& dataset, Index segment) {
   constexpr Index kUsualMostRows = 512;
   constexpr Index kMostLinearWeights = 1'000'000;
-  const Index fitting =
-      std::max(std::min(TypicalLength(dataset) * 3 / 5, kUsualMostRows), 8 * segment);
+  const Index training_rows = TypicalLength(dataset) * dataset.split.train / dataset.rows();
+  const Index fitting = std::max(std::min(training_rows * 2 / 3, kUsualMostRows), 8 * segment);
   const Index affordable = kMostLinearWeights / dataset.horizon / std::ssize(dataset.columns);
   std::vector<Index> windows;
-  for (const Index segments : {21, 14, 8, 4, 2, 1}) {
+  for (const Index segments : {21, 14, 8, 6, 4, 2, 1}) {
     const Index window = segments * segment;
     const bool needed = segments == 1 && windows.empty();
     const bool wanted = segments >= 4 ? windows.size() < 3 : windows.empty();
@@ -104,8 +105,13 @@ std::string ScheduleLines(const Recipe& recipe, Index all, double affordable, In
                      fmt::join(counts, ", "));
 }
 
-std::string GridLines(const Recipe& recipe, std::span<const Index> windows, Index all,
-                      Index cores) {
+// What a grid or a search adds to the spec.
+struct Exploration {
+  Index ensemble = 0;
+  std::string parameters;  // Lines.
+};
+
+Exploration GridFor(const Recipe& recipe, std::span<const Index> windows, Index all, Index cores) {
   constexpr Index kMostEpochs = 30;
   constexpr Index kMostCores = 8;
   double affordable = kCostPerSecond * kGridTime.count() *
@@ -116,24 +122,27 @@ std::string GridLines(const Recipe& recipe, std::span<const Index> windows, Inde
   const bool two_rates =
       affordable >= static_cast<double>(2 * kUsualEpochs * all) || cores > 2 * std::ssize(windows);
   if (two_rates) affordable /= 2;
-  return fmt::format("  layers: [0, 1]\n  neurons: {}\n  learning_rate: {}\n{}",
-                     recipe.model.body.layers.front().units,
-                     two_rates ? "[0.0001, 0.003]" : "0.003",
-                     ScheduleLines(recipe, all, affordable, kMostEpochs));
+  // The better half of the runs are averaged.
+  return {.ensemble = std::ssize(windows) * (two_rates ? 2 : 1),
+          .parameters = fmt::format("  layers: [0, 1]\n  neurons: {}\n  learning_rate: {}\n{}",
+                                    recipe.model.body.layers.front().units,
+                                    two_rates ? "[0.0001, 0.003]" : "0.003",
+                                    ScheduleLines(recipe, all, affordable, kMostEpochs))};
 }
 
-std::string SearchLines(const Recipe& recipe, std::span<const Index> windows, Index all,
-                        Seconds search) {
+Exploration SearchFor(const Recipe& recipe, std::span<const Index> windows, Index all,
+                      Seconds search) {
   constexpr Index kMostEpochs = 60;
   const double affordable = kCostPerSecond * search.count() / 4 / MeanCost(recipe, windows);
   const Index units = recipe.model.body.layers.front().units;
   const bool plentiful = affordable < static_cast<double>(2 * kUsualEpochs * all);
-  return fmt::format(R"(  layers: {{values: [0, 1], probabilities: [0.3, 0.7]}}
+  return {.ensemble = plentiful ? 4 : 6,
+          .parameters = fmt::format(R"(  layers: {{values: [0, 1], probabilities: [0.3, 0.7]}}
   neurons: [{}, {}]
   learning_rate: {{min: {}, max: 0.006, distribution: log_uniform_values}}
 {})",
-                     units, units * 3 / 2, plentiful ? "0.0015" : "0.0001",
-                     ScheduleLines(recipe, all, affordable, kMostEpochs));
+                                    units, units * 3 / 2, plentiful ? "0.0015" : "0.0001",
+                                    ScheduleLines(recipe, all, affordable, kMostEpochs))};
 }
 
 }  // namespace
@@ -145,6 +154,8 @@ std::string DefaultSpecText(const DataRequest& request, const Dataset& dataset,
   const Recipe recipe = RecipeFor(dataset, segment, windows.back());
   const Index all = std::max<Index>(dataset.shape().Windows(Part::kTrain, recipe.history()), 1);
   const Seconds search = options.budget ? kSearchShare * *options.budget : kLongestGrid;
+  const Exploration exploration = options.budget ? SearchFor(recipe, windows, all, search)
+                                                 : GridFor(recipe, windows, all, options.cores);
   // The median of a series that is mostly zeros is zero, so its mean is forecast instead.
   const bool sparse = !dataset.pooled && DatasetProfile(dataset).models_intermittent;
 
@@ -166,10 +177,9 @@ parameters:
 {})",
                      WriteData(request), options.budget ? "method: bayes\nrun_cap: 500\n" : "",
                      FormatNumber(std::ceil(search.count())), sparse ? "val_loss" : "val_mase",
-                     options.budget ? 4 : 3, fmt::join(windows, ", "), recipe.min_history, segment,
+                     exploration.ensemble, fmt::join(windows, ", "), recipe.min_history, segment,
                      sparse ? "series" : "window", sparse ? "mse" : "quantile", recipe.batch_size,
-                     options.budget ? SearchLines(recipe, windows, all, search)
-                                    : GridLines(recipe, windows, all, options.cores));
+                     exploration.parameters);
 }
 
 }  // namespace trawl::cli

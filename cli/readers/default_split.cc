@@ -9,8 +9,10 @@ namespace {
 
 // Over all the series.
 constexpr Index kMostHeldOutWindows = 15'000;
-// With fewer horizons than this in the test part, a lone series can hardly be told from chance.
+// A lead can hardly be told from chance without so many horizons in the test part, or so many
+// series.
 constexpr Index kHorizonsToJudge = 3;
+constexpr Index kSeriesToJudge = 30;
 
 std::vector<Index> Lengths(const Dataset& dataset) {
   std::vector<Index> lengths;
@@ -38,7 +40,8 @@ SplitFractions DefaultSplit(const Dataset& dataset) {
   const auto usual = static_cast<Index>(kUsualSplit[1] * static_cast<double>(length));
   const Index validation =
       std::clamp(usual, horizon, horizon + (kMostHeldOutWindows / std::ssize(lengths)));
-  Index test = std::max(validation, std::min(kHorizonsToJudge * horizon, length / 4));
+  const Index to_judge = std::ssize(lengths) < kSeriesToJudge ? kHorizonsToJudge * horizon : 0;
+  Index test = std::max(validation, std::min(to_judge, length / 4));
   if (length - validation - test < 2 * horizon) test = 0;
   if ((validation == usual && test == usual) || length <= validation) return kUsualSplit;
 

@@ -118,6 +118,14 @@ SweepInput AssembleProgram(SpecFile file, const std::filesystem::path& folder) {
           .notes = std::move(file.notes)};
 }
 
+// The validation rows help to choose a model, so they may help to choose its season.
+Index SeasonBeforeTest(Dataset dataset) {
+  const auto join = [](Split& split) { split.train += std::exchange(split.validation, 0); };
+  join(dataset.split);
+  for (Group& group : dataset.groups) join(group.split);
+  return SeasonOf(dataset);
+}
+
 Reading Overridden(Reading reading, Dialect dialect) {
   dialect.FillFrom(reading.dialect);
   reading.dialect = std::move(dialect);
@@ -143,9 +151,9 @@ SweepInput ReadDefaultSweep(DataRequest request, const DefaultSweepOptions& opti
   request.split = kAllToTrain;
   Read<Dataset> read = ReadSeries(request);
   Dataset& dataset = read.data;
-  request.season = dataset.season = SeasonOf(dataset);
   request.split = options.split ? *options.split : DefaultSplit(dataset);
   SplitSeries(dataset, request.split, Printable(request.path().native()), read.notes);
+  request.season = dataset.season = SeasonBeforeTest(dataset);
   const std::string text = DefaultSpecText(request, dataset, options);
   SpecFile file = ParseSpec(text, request.path().filename());
   file.data = request;

@@ -38,7 +38,11 @@ std::optional<double> ChanceOfLead(std::span<const BlockSums> leader,
   double mean = 0;
   for (const double lead : leads) mean += lead / blocks;
   if (!(mean > 0)) return 1;
-  double variance = 0;
+  // A few blocks often agree closely by luck when the two forecasts hardly differ, so their spread
+  // is not believed to be less than this, which fades as the blocks grow in number.
+  constexpr double kLeastSpread = 0.1;
+  const double least = blocking.discrete ? 0 : kLeastSpread / (blocks - 1);
+  double variance = least * least;
   for (const double lead : leads) variance += (lead - mean) * (lead - mean) / (blocks - 1);
 
   const double chance =

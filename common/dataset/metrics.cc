@@ -27,15 +27,19 @@ std::vector<BlockSums> SeriesAsBlocks(const ScoreSums& sums) {
   return blocks;
 }
 
-// A lead may show over time or over the series. Trying both doubles the chance of a false one.
+// A lead may show over time or over the series. Trying both would double the chance of a false one,
+// so it is tested on whichever gives more independent blocks.
 double ChanceOfLead(const TrainingData& data, Part part, const ScoreSums& leader,
                     const ScoreSums& rival) {
-  const std::optional<double> by_blocks =
-      ChanceOfLead(leader.blocks, rival.blocks, data.blocking(part));
-  const std::optional<double> by_series =
-      ChanceOfLead(SeriesAsBlocks(leader), SeriesAsBlocks(rival), data.series_blocking(part));
-  const double tests = by_blocks && by_series ? 2 : 1;
-  return std::min(tests * std::min(by_blocks.value_or(1), by_series.value_or(1)), 1.0);
+  const auto independent = [](const Blocking& blocking) {
+    return blocking.count < 2 ? 0 : static_cast<double>(blocking.count) / blocking.inflation;
+  };
+  const Blocking& by_time = data.blocking(part);
+  const Blocking& by_series = data.series_blocking(part);
+  return (independent(by_series) > independent(by_time)
+              ? ChanceOfLead(SeriesAsBlocks(leader), SeriesAsBlocks(rival), by_series)
+              : ChanceOfLead(leader.blocks, rival.blocks, by_time))
+      .value_or(1);
 }
 
 void CountWins(const ScoreSums& model, const ScoreSums& baseline, Part part, Metrics& metrics) {

@@ -12,7 +12,7 @@ constexpr Index kMostBlocks = 20;
 // The correlation between series is measured over so many of their last training rows.
 constexpr Index kRecentRows = 200;
 
-// The mean correlation between two series' changes over a season. A drift that they share counts.
+// The mean correlation between two series' changes over a season.
 double MeanCorrelation(const Dataset& dataset, std::span<const Group> groups, Index season) {
   std::vector<double> sums(kRecentRows);  // Each is by rows before the training part's end.
   std::vector<double> counts(kRecentRows);
@@ -20,9 +20,13 @@ double MeanCorrelation(const Dataset& dataset, std::span<const Group> groups, In
   for (const Group& group : groups) {
     const Index last = group.training_rows().end - 1;
     const Index rows = std::min(group.split.train - season, kRecentRows);
+    double drift = 0;
     const auto change = [&](Index back) {
-      return dataset.target(last - back) - dataset.target(last - back - season);
+      return dataset.target(last - back) - dataset.target(last - back - season) - drift;
     };
+    double sum = 0;
+    for (Index back = 0; back < rows; ++back) sum += change(back);
+    drift = sum / static_cast<double>(std::max<Index>(rows, 1));
     double squares = 0;
     for (Index back = 0; back < rows; ++back) squares += change(back) * change(back);
     if (!(squares > 0) || std::isinf(squares)) continue;

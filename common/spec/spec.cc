@@ -306,13 +306,17 @@ void CheckWindows(const v1::Spec& spec, const DatasetShape& shape) {
   const Index window = MostHistory(spec);
   const auto require = [&](Part part, Index needed, std::string_view lower) {
     if (shape.Windows(part, window) > 0) return;
+    if (shape.sequences.rows(part).size() > 1) {
+      throw SpecError("data", Concat("no group has the ", FormatCount(needed, "row"), " in the ",
+                                     Name(part), " part that window ", window, " and horizon ",
+                                     shape.horizon, " need; lower the ", lower, " or add rows"));
+    }
     const Index rows = shape.split.rows(Part::kTest).end;
     throw SpecError(
         "data", Concat(FormatCount(rows, "row"), rows == 1 ? " is" : " are", " too few for window ",
                        window, " and horizon ", shape.horizon, " with this split (the ", Name(part),
                        " part has ", FormatCount(shape.split.rows(part).size()), " and needs ",
-                       FormatCount(needed), shape.sequences.train > 1 ? " in each group" : "",
-                       "); lower the ", lower, " or add rows"));
+                       FormatCount(needed), "); lower the ", lower, " or add rows"));
   };
   require(Part::kTrain, window + shape.horizon, "window");
   // A refit trains on every row, and has nothing to choose between.

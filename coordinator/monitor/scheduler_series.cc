@@ -105,7 +105,7 @@ void AddSweepProgress(Exposition& out, const Census::SweepEntry& entry, const La
 void AddSweepStandings(Exposition& out, const v1::Sweep& sweep, const Labels& labels) {
   const std::string& metric = sweep.metric().name();
   if (sweep.baseline().contains(metric)) {
-    out.Gauge("trawl_sweep_baseline_metric", "The ranking metric of the naive baseline.",
+    out.Gauge("trawl_sweep_baseline_metric", "The ranking metric of the baseline.",
               sweep.baseline().at(metric), labels);
   }
   if (sweep.best().metrics().contains(metric)) {

@@ -338,7 +338,7 @@ TEST_F(ServerTest, AWatcherAttendsASweepToItsEndAndListsEveryTrial) {
   while (updates->Read(&update)) continue;
   ThrowIfFailed(updates->Finish());
   EXPECT_EQ(update.sweep().state(), v1::SWEEP_STATE_COMPLETED);
-  EXPECT_GT(update.sweep().baseline().at("val_loss"), 0);
+  EXPECT_EQ(update.sweep().baseline().at("val_loss"), 0);  // A sawtooth repeats its last season.
 
   grpc::ClientContext list_context;
   const auto pages = client.ListTrials(&list_context, {});

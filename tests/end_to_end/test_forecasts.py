@@ -126,7 +126,7 @@ def test_the_default_sweep_finds_a_split_for_very_few_rows(box: Sandbox, rows: i
 
 
 def test_a_budget_makes_the_default_sweep_a_search_of_that_length(box: Sandbox) -> None:
-    write_shops(box, {"a": weekly(10, 140), "b": weekly(500, 140, seed=1)})
+    write_shops(box, {"a": weekly(10, 700), "b": weekly(500, 700, seed=1)})
     output, said = box.trawl("run", *SHOPS, "--budget", "3s")
     assert re.search(r"max_duration: 2\S*s", said)
     assert "It is better than the baseline of repeating the last season (7 rows)" in output

@@ -50,7 +50,7 @@ def test_with_no_file_it_forecasts_what_follows_the_sweeps_data(box: Sandbox) ->
 def test_what_cannot_be_forecast_is_refused_with_the_reason(box: Sandbox) -> None:
     sweep = box.json("run", box.spec())["sweep"]["id"]
     short = write_rows(box, "short.csv", waves(11))
-    assert "reads the last 12" in box.trawl("predict", short, status=2)[1]
+    assert "needs the last 12" in box.trawl("predict", short, status=2)[1]
     assert "absent.csv" in box.trawl("predict", "absent.csv", status=2)[1]
     assert "has no trial '7'" in box.trawl("predict", sweep, "--trial", "7", status=2)[1]
     assert "has no trial" in box.trawl("predict", sweep, "--trial", "other-1", status=2)[1]
@@ -68,7 +68,9 @@ def test_a_trial_without_weights_is_retrained_once_and_to_the_same_score(box: Sa
     output, said = box.trawl("predict", "--trial", trial["id"], "--part", "test")
     assert "trained again" in said
     assert rmse(table(output)) == pytest.approx(trial["metrics"]["test_rmse"], rel=1e-4)
-    assert box.trawl("predict", "--trial", trial["id"], "--part", "test") == (output, "")
+    again, said = box.trawl("predict", "--trial", trial["id"], "--part", "test")
+    assert again == output
+    assert "trained again" not in said
     assert box.json("results") == results
 
 
@@ -95,9 +97,10 @@ def test_a_refit_trains_the_winners_settings_on_every_row(box: Sandbox) -> None:
         assert box.query(sql) == [((rows - 12 - 3 + 1) * best["parameters"]["epochs"],)]
         forecast = [float(row.popitem()[1]) for row in table(box.trawl("predict", refit)[0])]
         assert forecast == pytest.approx(waves(rows + 3)[rows:], abs=0.15)
-    assert "has no rows" in box.trawl("predict", "--part", "test", status=2)[1]
-    assert "train_loss" in box.trawl("results")[0]
-    assert "completed" in box.trawl("status")[0]
+    assert "has no rows" in box.trawl("predict", refit, "--part", "test", status=2)[1]
+    assert "train_loss" in box.trawl("results", refit)[0]
+    assert "completed" in box.trawl("status", refit)[0]
+    assert box.json("results")["trials"][0] == best
 
 
 def test_the_views_agree_with_the_results_and_the_manual(box: Sandbox) -> None:

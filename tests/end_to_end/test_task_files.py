@@ -332,7 +332,7 @@ def test_no_window_of_a_forecast_crosses_from_one_group_to_the_next(box: Sandbox
     ]
     (box.folder / "series.csv").write_text("day,shop,level\n" + "".join(rows))
     output, errors = box.trawl(
-        "run", box.spec({"learning_rate": 0.01}, {"group": "shop"}), "--format=csv"
+        "run", box.spec({"learning_rate": 0.01, "epochs": 20}, {"group": "shop"}), "--format=csv"
     )
     assert "note" not in errors
     assert float(table(output)[0]["train_loss"]) < 1e-3  # One window across would cost over 0.01.
@@ -345,6 +345,6 @@ def test_no_window_of_a_forecast_crosses_from_one_group_to_the_next(box: Sandbox
     box.trawl("report")
     box.trawl("refit")
     assert (
-        "'=north' has 70 rows to train on"
+        "no group has the 71 rows in the training part"
         in box.trawl("run", box.spec({"window": 68}, {"group": "shop"}), status=2)[1]
     )

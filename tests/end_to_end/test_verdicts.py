@@ -43,7 +43,7 @@ def test_classes_that_are_noise_are_not_called_better(box: Sandbox) -> None:
 
 
 def test_every_view_gives_the_scores_that_the_backtest_adds_up_to(box: Sandbox) -> None:
-    shops = {"a": weekly(10, 200), "b": weekly(500, 200, seed=1), "c": weekly(70, 200, seed=2)}
+    shops = {"a": weekly(10, 600), "b": weekly(500, 600, seed=1), "c": weekly(70, 600, seed=2)}
     results = box.json("run", box.spec(MODERN | {"layers": [0, 1]}, write_shops(box, shops)))
     backtest = box.trawl("predict", "--part", "test")[0]
     actual, forecast = by_group(backtest, "actual"), by_group(backtest, "forecast")
@@ -51,14 +51,14 @@ def test_every_view_gives_the_scores_that_the_backtest_adds_up_to(box: Sandbox) 
         name: [abs(a - f) for a, f in zip(actual[name], forecast[name], strict=True)]
         for name in shops
     }
-    mase = {name: mean(errors[name]) / naive_error(shops[name][:140]) for name in shops}
+    mase = {name: mean(errors[name]) / naive_error(shops[name][:420]) for name in shops}
     seasonal = {
         name: mean(
             abs(values[origin + step] - values[origin + step - 7])
-            for origin in range(170, 194)
+            for origin in range(510, 594)
             for step in range(7)
         )
-        / naive_error(values[:140])
+        / naive_error(values[:420])
         for name, values in shops.items()
     }
 

@@ -32,14 +32,13 @@ TEST(NativeEngine, DoesNotAllocateWhileTrainingOrValidating) {
   const Index at_start = allocations;
   const auto engine = MakeNativeEngine(recipe, series, pool);
   Trainer trainer(recipe, series, *engine);
+  const ScoreSums& sums = series.BaselineSums(Part::kValidation).front();
   const Index before = allocations;
   ASSERT_GT(before, at_start);
   trainer.TrainEpoch(1);
   const std::optional<Metrics> metrics = trainer.Evaluate(Part::kValidation);
   const Index after = allocations;
   // All that is left is the map of metrics.
-  ScoreSums sums = series.EmptySums(Part::kValidation);
-  sums.series[0].count = 1;
   PartMetrics(series, Part::kValidation, sums);
   EXPECT_EQ(after - before, allocations - after);
 }
