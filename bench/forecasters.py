@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -45,6 +46,14 @@ class Trawl:
         document = json.loads(self.call(state, "run", *arguments, *flags, *self.flags))
         verdict = document["sweep"].get("verdict") or {}
         return Sweep(state, document["trials"][0]["metrics"], verdict.get("outcome"))
+
+    def time_trial(self, data: Mapping[str, object], parameters: Mapping[str, object]) -> float:
+        """The seconds that one trial trains for on one core."""
+        state = Path(tempfile.mkdtemp(dir=self.folder))
+        spec = state / "sweep.yaml"
+        spec.write_text(json.dumps({"data": data, "parameters": parameters}))
+        document = json.loads(self.call(str(state), "run", str(spec), "--cores=1", "--format=json"))
+        return float(document["trials"][0]["seconds"])
 
     def forecast(self, competition: Competition) -> tuple[list[Forecast], str | None]:
         """Returns each series' forecast from one sweep on them all, and that sweep's verdict."""

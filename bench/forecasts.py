@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
-from statistics import pvariance
+from statistics import median, pvariance
 from typing import TypeVar
 
 import competitions
@@ -181,8 +181,23 @@ def walks(bench: Bench) -> None:
     report('40 random walks, share called "better"', ".1%", Goal(0.1), Goal(0.05), ours, None)
 
 
+def segments(bench: Bench) -> None:
+    file = bench.data / "series" / "ETTh1.csv"
+
+    def seconds(window: int, segment: int) -> float:
+        data = {"path": str(file), "target": "OT", "horizon": 24}
+        model = {"cell": "gru", "neurons": 64, "batch_size": 128, "epochs": 5}
+        return bench.trawl.time_trial(data, model | {"window": window, "segment": segment})
+
+    pairs = [(seconds(336, 24), seconds(14, 1)) for _ in range(5)]
+    ratio = median(long / short for long, short in pairs)
+    ours = Result(ratio, median(long for long, _ in pairs), "")
+    title = "A GRU's time on 336 rows in segments of 24, over its time on 14 rows"
+    report(title, ".2f", Goal(1.5), Goal(1.2), ours, None)
+
+
 def main() -> None:
-    parts: list[Callable[[Bench], None]] = [m4, tourism, seattle, ett, short, walks]
+    parts: list[Callable[[Bench], None]] = [m4, tourism, seattle, ett, short, walks, segments]
     options = parse_options(__doc__)
     parts = [part for part in parts if part.__name__ in options.only]
     if not parts:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-FORECAST_PARTS = ["m4", "tourism", "seattle", "ett", "short", "walks"]
+FORECAST_PARTS = ["m4", "tourism", "seattle", "ett", "short", "walks", "segments"]
 TASK_PARTS = ["softmax", "audio", "accuracy", "characters", "words"]
 
 
