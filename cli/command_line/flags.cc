@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -229,7 +230,7 @@ void AddPredictFlags(CLI::App& app, Options& options) {
 
   const auto add_levels = [&options](const std::vector<double>& percents) {
     for (const double percent : percents) {
-      if (!(percent >= 1 && percent < 100)) {
+      if (std::isnan(percent) || percent < 1 || percent >= 100) {
         throw BadInput("--level is a percentage of at least 1 and below 100, such as 80, not ",
                        FormatNumber(percent));
       }

@@ -50,6 +50,13 @@ std::string PeriodCells(const Backtest& backtest) {
   return Concat(cell(origin), ",", cell(origin + data.horizon - 1));
 }
 
+Index ScoredSeries(const Backtest& backtest) {
+  const Forecasts& forecasts = backtest.forecasts();
+  return std::ranges::count_if(forecasts.origins(), [&](Index origin) {
+    return backtest.model().profile.series[GroupOf(forecasts.groups(), origin)].modelled;
+  });
+}
+
 }  // namespace
 
 int RunBacktest(const Options& options) {
@@ -76,12 +83,15 @@ int RunBacktest(const Options& options) {
   Say("The baseline is ", DescribeBaseline(sweep), ".");
 
   const ErrorColumns columns;
-  std::string table = "fold,start,end" + columns.Titles();
+  const bool grouped = !scored.dataset.groups.empty();
+  std::string table = Concat("fold,start,end", grouped ? ",series" : "", columns.Titles());
   for (Index fold = 1; fold <= folds; ++fold) {
     const TrainedModel model =
         LoadRefitted(session, options, *choice, (folds + 1 - fold) * horizon);
-    const Backtest backtest(model, OriginsAfterTraining(model.dataset), sweep);
-    table += Concat(fold, ",", PeriodCells(backtest), columns.Cells(backtest.Overall()));
+    const Backtest backtest(model, OriginsAfterTraining(model.dataset), sweep, Purpose::kForecast);
+    table +=
+        Concat(fold, ",", PeriodCells(backtest), grouped ? Concat(",", ScoredSeries(backtest)) : "",
+               columns.Cells(backtest.Overall()));
   }
   std::cout << table;
   return 0;

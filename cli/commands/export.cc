@@ -52,20 +52,30 @@ std::string DescribeModel(const TrainedModel& model, bool final) {
 
 // Names the series that their rows alone do not forecast as `trawl predict` does.
 void SayLimits(const TrainedModel& model) {
-  if (model.dataset.groups.empty()) return;
+  if (model.task() != Task::kForecast) return;
   if (TellsSeriesApart(model)) {
     Say("note: the forecast depends on the series, and rows alone count as a new one; name it with "
         "'series', as docs/export.md shows");
   }
   const Forecasts next = ForecastNext(model, model.dataset);
   std::vector<std::string> flat;
+  std::vector<std::string> disturbed;
   for (Index s = 0; s < std::ssize(next.groups()); ++s) {
-    if (next.treatment(s).pattern != Pattern::kRegular) flat.push_back(next.groups()[s].name);
+    const std::string& name = next.groups()[s].name;
+    if (next.treatment(s).pattern != Pattern::kRegular) flat.push_back(name);
+    if (!next.treatment(s).disturbances.empty())
+      disturbed.push_back(name.empty() ? model.dataset.columns.front() : name);
   }
-  if (flat.empty()) return;
-  Say("note: ", SomeQuoted(flat),
-      ": short, constant or intermittent, so 'trawl predict' gives a flat forecast, which the "
-      "exported networks may not");
+  if (!flat.empty()) {
+    Say("note: ", SomeQuoted(flat),
+        ": short, constant or intermittent, so 'trawl predict' gives a flat forecast, which the "
+        "exported networks may not");
+  }
+  if (!disturbed.empty()) {
+    Say("note: ", SomeQuoted(disturbed),
+        ": 'trawl predict' takes an outlier or a shift of level out of the latest rows, and the "
+        "exported networks read them as they are given");
+  }
 }
 
 }  // namespace

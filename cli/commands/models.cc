@@ -14,6 +14,8 @@
 namespace trawl::cli {
 namespace {
 
+using google::protobuf::util::MessageDifferencer;
+
 // A trial that scores this much worse than the best would only spoil an average.
 constexpr double kWorstMember = 1.15;
 
@@ -43,6 +45,24 @@ std::vector<v1::Trial> BestTrials(Client& client, const std::string& sweep, Inde
   return trials;
 }
 
+// The trials of `source` whose settings a refit trains, best first.
+std::vector<v1::Trial> TrialsBehind(Client& client, const v1::Spec& refit,
+                                    const v1::GetTrialResponse& source) {
+  std::vector<v1::Point> wanted(refit.points().begin(), refit.points().end());
+  std::vector<v1::Trial> trials;
+  client.ListTrials(source.sweep().id(), [&](const v1::ListTrialsResponse& page) {
+    for (const v1::Trial& trial : page.trials()) {
+      if (wanted.empty() || trial.state() != v1::TRIAL_STATE_COMPLETED) continue;
+      const v1::Point point = RefitSpecOf({trial}, source.spec()).points(0);
+      const auto is_it = [&](const v1::Point& one) {
+        return MessageDifferencer::Equals(one, point);
+      };
+      if (std::erase_if(wanted, is_it) > 0) trials.push_back(trial);
+    }
+  });
+  return trials;
+}
+
 struct TrainedSweep {
   v1::GetTrialResponse found;
   std::vector<std::pair<v1::Trial, std::string>> weights;  // Of each completed trial.
@@ -64,7 +84,7 @@ TrainedSweep TrainOnce(Session& session, const Options& options, const v1::Spec&
   std::optional<TrainedSweep> earlier =
       UnlessGone([&] { return Fetch(session.client(), spec.name()); });
   if (earlier && earlier->found.sweep().state() == v1::SWEEP_STATE_COMPLETED &&
-      google::protobuf::util::MessageDifferencer::Equals(earlier->found.spec(), spec)) {
+      MessageDifferencer::Equals(earlier->found.spec(), spec)) {
     return *std::move(earlier);
   }
   if (!options.may_train) throw BadInput("it is not trained yet, and no worker is connected");
@@ -97,6 +117,8 @@ std::string Retrain(Session& session, const Options& options, const v1::GetTrial
   }
   return std::move(weights);
 }
+
+std::string FinalName(const std::string& sweep) { return "final-" + sweep; }
 
 // An operand that is neither the sweep's id nor its name is a trial's id.
 bool NamesTrial(const Options& options, const v1::Sweep& sweep) {
@@ -161,7 +183,28 @@ std::optional<ModelChoice> ScoredChoice(Session& session, const ModelChoice& cho
   if (source.empty()) return choice;
   const auto found = UnlessGone([&] { return session.client().GetTrial(source, ""); });
   if (!found || !found->has_trial()) return std::nullopt;
-  return ScoredChoice(session, ChooseModel(session, *found, source != found->sweep().id()));
+  if (source != found->sweep().id())
+    return ScoredChoice(session, {.found = *found, .trials = {found->trial()}});
+  // The sweep may have gained better trials since.
+  const std::vector<v1::Trial> trials = TrialsBehind(session.client(), choice.found.spec(), *found);
+  if (trials.empty()) return std::nullopt;
+  return ScoredChoice(
+      session, {.found = session.client().GetTrial(trials.front().id(), ""), .trials = trials});
+}
+
+std::optional<v1::Sweep> AwaitingFinalForecast(Session& session, const v1::Spec& spec,
+                                               const std::string& dataset_hash) {
+  if (spec.ensemble() == 0) return std::nullopt;
+  const auto named = [&](const std::string& name) {
+    return UnlessGone([&] { return session.client().GetTrial(name, ""); });
+  };
+  const auto found = named(spec.name());
+  if (!found || !HasEnded(found->sweep()) || found->dataset_hash() != dataset_hash ||
+      !MessageDifferencer::Equals(found->spec(), spec)) {
+    return std::nullopt;
+  }
+  const auto final = named(FinalName(found->sweep().id()));
+  return final && !HasEnded(final->sweep()) ? std::optional(found->sweep()) : std::nullopt;
 }
 
 TrainedModel LoadTrials(Session& session, const Options& options, const ModelChoice& choice) {
@@ -186,7 +229,7 @@ TrainedModel LoadRefitted(Session& session, const Options& options, const ModelC
                           Index periods_left_out) {
   const std::string& id = choice.found.sweep().id();
   v1::Spec spec = RefitSpecOf(choice.trials, choice.found.spec(), periods_left_out);
-  spec.set_name(periods_left_out == 0 ? "final-" + id
+  spec.set_name(periods_left_out == 0 ? FinalName(id)
                                       : Concat("backtest-", periods_left_out, "-", id));
   spec.set_retrains(id);
   const Index count = std::ssize(choice.trials);

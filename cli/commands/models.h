@@ -32,6 +32,10 @@ ModelChoice ChooseModel(Session& session, const v1::GetTrialResponse& found, boo
 // For anything else it is `choice` itself.
 std::optional<ModelChoice> ScoredChoice(Session& session, const ModelChoice& choice);
 
+// The latest sweep of that spec and data, if it has ended and its final forecast was interrupted.
+std::optional<v1::Sweep> AwaitingFinalForecast(Session& session, const v1::Spec& spec,
+                                               const std::string& dataset_hash);
+
 // The chosen trials' own models, which never saw the validation and test rows unless they are
 // refits.
 TrainedModel LoadTrials(Session& session, const Options& options, const ModelChoice& choice);

@@ -43,7 +43,15 @@ int Predict(const Options& options) {
     if (!options.file.empty())
       Say("note: a back-test is of the sweep's own data, so the file is not read");
   }
-  if (const auto scored = ScoredChoice(session, choice)) RepeatVerdict(scored->found);
+  if (const auto scored = ScoredChoice(session, choice)) {
+    RepeatVerdict(scored->found);
+    const v1::Sweep& sweep = scored->found.sweep();
+    if (options.sweep.empty() && !choice.found.spec().refits().empty() &&
+        scored->found.trial().id() != sweep.best().id()) {
+      Say("note: this is the latest refit, which is not of the sweep's best trial; 'trawl predict ",
+          Printable(sweep.id()), "' uses that");
+    }
+  }
   if (task == Task::kForecast) {
     Levels levels{.percents = options.levels};
     if (!options.levels.empty()) levels.scored = LoadScored(session, options, choice);

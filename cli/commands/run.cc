@@ -48,6 +48,8 @@ int Run(const Options& options) {
   const SweepInput input = LoadInput(options);
   Session session(options.destination);
   const std::string hash = session.client().StoreDataset(input.upload);
+  if (const std::optional<v1::Sweep> sweep = AwaitingFinalForecast(session, input.spec, hash))
+    return Finish(session, options, input.spec, *sweep);
   return Finish(session, options, input.spec, Train(session, options, input.spec, hash));
 }
 

@@ -57,9 +57,10 @@ std::vector<Index> OriginsIn(const Dataset& dataset, Part part) {
   return origins;
 }
 
-Backtest::Backtest(const TrainedModel& model, std::vector<Index> origins, const v1::Sweep& sweep)
+Backtest::Backtest(const TrainedModel& model, std::vector<Index> origins, const v1::Sweep& sweep,
+                   Purpose purpose)
     : model_(&model),
-      forecasts_(model, model.dataset, std::move(origins)),
+      forecasts_(model, model.dataset, std::move(origins), purpose),
       repeated_rows_(RowsRepeatedByBaseline(sweep)) {
   for (const Group& group : forecasts_.groups())
     means_.push_back(FitScales(model.dataset, {&group, 1}).front().mean);

@@ -37,7 +37,8 @@ class Comparison {
 class Backtest {
  public:
   // From each of those origins, which have a horizon of rows after them. `sweep` has the baseline.
-  Backtest(const TrainedModel& model, std::vector<Index> origins, const v1::Sweep& sweep);
+  Backtest(const TrainedModel& model, std::vector<Index> origins, const v1::Sweep& sweep,
+           Purpose purpose = Purpose::kScore);
   // From every origin of a part.
   Backtest(const TrainedModel& model, Part part);
 

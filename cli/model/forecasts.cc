@@ -44,9 +44,18 @@ Pattern PatternFor(const TrainedModel& model, std::span<const double> targets, b
   return trained_on || modelled ? Pattern::kRegular : pattern;
 }
 
+void Undisturb(const TrainedModel& model, const Dataset& rows, RowRange history,
+               Treatment& treatment) {
+  std::vector<double> targets(history.size());
+  for (Index row = 0; row < history.size(); ++row) targets[row] = rows.target(history.begin + row);
+  treatment.disturbances = RemoveDisturbances(targets, model.profile.season, model.window());
+  if (!treatment.disturbances.empty()) treatment.undisturbed = std::move(targets);
+}
+
 }  // namespace
 
-Forecasts::Forecasts(const TrainedModel& model, const Dataset& rows, std::vector<Index> origins)
+Forecasts::Forecasts(const TrainedModel& model, const Dataset& rows, std::vector<Index> origins,
+                     Purpose purpose)
     : origins_(std::move(origins)),
       groups_(rows.Groups()),
       horizon_(model.dataset.horizon),
@@ -54,7 +63,7 @@ Forecasts::Forecasts(const TrainedModel& model, const Dataset& rows, std::vector
       first_negatives_(groups_.size()),
       values_(origins_.size() * horizon_),
       spreads_(values_.size()) {
-  Treat(model, rows);
+  Treat(model, rows, purpose);
   for (const Network& network : model.networks) AddNetwork(model, network, rows);
   for (Index window = 0; window < std::ssize(origins_); ++window) {
     const std::span forecast = std::span(values_).subspan(window * horizon_, horizon_);
@@ -68,7 +77,7 @@ Forecasts::Forecasts(const TrainedModel& model, const Dataset& rows, std::vector
   }
 }
 
-void Forecasts::Treat(const TrainedModel& model, const Dataset& rows) {
+void Forecasts::Treat(const TrainedModel& model, const Dataset& rows, Purpose purpose) {
   const std::vector<Group> known = model.dataset.Groups();
   std::map<std::string_view, std::size_t> places;
   for (std::size_t s = 0; s < known.size(); ++s) places[known[s].name] = s;
@@ -89,6 +98,10 @@ void Forecasts::Treat(const TrainedModel& model, const Dataset& rows) {
     } else {
       treatment.scales = trained_on ? model.profile.series[place->second].scales
                                     : FitOwnScales(rows, history, model.scales);
+    }
+    if (purpose == Purpose::kForecast && treatment.pattern == Pattern::kRegular &&
+        model.first().recipe.model.head.linear_rows > 0) {
+      Undisturb(model, rows, history.training_rows(), treatment);
     }
     first_negatives_[s] = FirstNegative(rows, groups_[s]);
     // Another file may hold only the latest rows of a series that was negative before them.
@@ -122,6 +135,9 @@ void Forecasts::AddNetwork(const TrainedModel& model, const Network& network, co
     const Index first = std::max(origin - network.recipe.window, std::exchange(copied, origin));
     stretches.values.insert(stretches.values.end(), rows.values.begin() + (first * width),
                             rows.values.begin() + (origin * width));
+    const std::vector<double>& undisturbed = treatments_[series].undisturbed;
+    for (Index back = 1; !undisturbed.empty() && back <= origin - first; ++back)
+      stretches.values.end()[-back * width] = undisturbed.end()[-back];
     Group& stretch = stretches.groups.back();
     stretch.rows.end = stretches.split.train = stretches.rows();
     stretch.split.train = stretch.rows.size();
@@ -151,7 +167,7 @@ void Forecasts::AddNetwork(const TrainedModel& model, const Network& network, co
 Forecasts ForecastNext(const TrainedModel& model, const Dataset& rows) {
   std::vector<Index> ends;
   for (const Group& group : rows.Groups()) ends.push_back(group.rows.end);
-  return {model, rows, ends};
+  return {model, rows, ends, Purpose::kForecast};
 }
 
 double RoundForecast(double value, const Scale& scale) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <vector>
 
+#include "cli/model/disturbances.h"
 #include "cli/model/trained_model.h"
 
 namespace trawl::cli {
@@ -13,6 +15,17 @@ struct Treatment {
   Pattern pattern = Pattern::kRegular;
   // [columns] Those that it was trained with, or else those of its rows before the first origin.
   std::vector<Scale> scales;
+  // What was taken out of the rows that the networks read. Each `row` counts from the series'
+  // first.
+  std::vector<Disturbance> disturbances;
+  std::vector<double> undisturbed;  // If there are any, the series' targets without them.
+};
+
+enum class Purpose : std::uint8_t {
+  kScore,  // The networks read the rows as they did when they were scored.
+  // Each series has one origin. A linear map would spread a disturbance in its window over the
+  // whole forecast, so a model that has one reads the rows without them.
+  kForecast,
 };
 
 // What a model forecasts from some origins in some rows, in the user's units. A series that has not
@@ -21,7 +34,8 @@ class Forecasts {
  public:
   // The origins ascend. Each follows a row of its series, and may be just past the last. The rows
   // have the model's columns. Throws as Infer does.
-  Forecasts(const TrainedModel& model, const Dataset& rows, std::vector<Index> origins);
+  Forecasts(const TrainedModel& model, const Dataset& rows, std::vector<Index> origins,
+            Purpose purpose);
 
   const std::vector<Index>& origins() const { return origins_; }
   const std::vector<Group>& groups() const { return groups_; }
@@ -40,7 +54,7 @@ class Forecasts {
   }
 
  private:
-  void Treat(const TrainedModel& model, const Dataset& rows);
+  void Treat(const TrainedModel& model, const Dataset& rows, Purpose purpose);
   void AddNetwork(const TrainedModel& model, const Network& network, const Dataset& rows);
 
   std::vector<Index> origins_;

@@ -18,6 +18,9 @@ constexpr Index kMostTargets = 400'000;
 constexpr double kWindowsToTrust = 20;
 // With this many, an 80% interval's coverage is known to a few points.
 constexpr Index kEnoughWindows = 200;
+// Of a series that is mostly zeros, the longer of these shows its range.
+constexpr Index kSeasonsToRecall = 30;
+constexpr Index kRowsToRecall = 365;
 
 // The z for which a standard normal value lies between -z and z with that probability.
 double NormalHalfWidth(double level) {
@@ -62,6 +65,21 @@ std::vector<double> PowerLaw(std::span<const double> means) {
     best = curve;
   }
   return best;
+}
+
+// Widens a band to hold that share of the values at the same point of earlier seasons.
+void HoldEarlierSeasons(std::span<const double> targets, Index season, double level, Band& band) {
+  for (Index step = 0; step < std::ssize(band.low); ++step) {
+    std::vector<double> earlier;
+    for (Index row = std::ssize(targets) - season + (step % season); row >= 0; row -= season) {
+      if (!std::isnan(targets[row])) earlier.push_back(targets[row]);
+    }
+    if (earlier.empty()) continue;
+    std::ranges::sort(earlier);
+    const auto tail = static_cast<Index>((1 - level) / 2 * static_cast<double>(earlier.size()));
+    band.low[step] = std::min(band.low[step], earlier[tail]);
+    band.high[step] = std::max(band.high[step], earlier.rbegin()[tail]);
+  }
 }
 
 struct Sample {
@@ -153,6 +171,24 @@ std::vector<double> Intervals::Uncertainty(const Dataset& rows, const Forecasts&
   for (Index step = 0; step < forecasts.horizon(); ++step)
     uncertainty[step] = forecasts.spread(window, step) + (kSpreadOfChange * change);
   return uncertainty;
+}
+
+Band Intervals::Around(std::span<const double> forecast, Index series, double level) const {
+  const std::vector<double> widths = HalfWidths(series, level);
+  Band band;
+  for (std::size_t step = 0; step < forecast.size(); ++step) {
+    band.low.push_back(forecast[step] - widths[step]);
+    band.high.push_back(forecast[step] + widths[step]);
+  }
+  // The errors of a series that is mostly zeros are lopsided, and a quiet spell says little of
+  // them.
+  const auto [begin, end] = next_.groups()[series].rows;
+  const Index seasons = std::max(kSeasonsToRecall, kRowsToRecall / season_);
+  const std::vector<double> targets =
+      rows_.Targets({std::max(begin, end - (seasons * season_)), end});
+  if (2 * std::ranges::count(targets, 0.0) >= std::ssize(targets))
+    HoldEarlierSeasons(targets, season_, level, band);
+  return band;
 }
 
 std::vector<double> Intervals::HalfWidths(Index series, double level) const {

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "cli/model/forecasts.h"
 
 namespace trawl::cli {
+
+// Each is [horizon].
+struct Band {
+  std::vector<double> low;
+  std::vector<double> high;
+};
 
 // Prediction intervals for what follows the last row of each series, calibrated on a model's errors
 // over held-out rows.
@@ -19,12 +26,13 @@ class Intervals {
   // Infer does.
   Intervals(const TrainedModel& held_out, const Dataset& rows);
 
-  // [horizon]: how far to each side of a series' forecast the actual value lies with a probability
-  // of `level`, which is between 0 and 1.
-  std::vector<double> HalfWidths(Index series, double level) const;
+  // Where the values lie, around a forecast of that series, with a probability of `level`, which is
+  // between 0 and 1.
+  Band Around(std::span<const double> forecast, Index series, double level) const;
 
  private:
-  // [horizon]
+  // Both are [horizon].
+  std::vector<double> HalfWidths(Index series, double level) const;
   std::vector<double> Uncertainty(const Dataset& rows, const Forecasts& forecasts,
                                   Index window) const;
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 
+#include "cli/model/calendar.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 
@@ -33,31 +34,59 @@ void NoteFarValues(const Dataset& rows, const Forecasts& next, std::vector<std::
   }
 }
 
-// A window's values, each moved by `sign` times its step's width.
-std::vector<double> Shifted(const Forecasts& forecasts, Index window, double sign,
-                            std::span<const double> widths) {
-  const Scale& scale = forecasts.treatment(forecasts.SeriesOf(window)).scales.front();
-  std::vector<double> values(forecasts.horizon());
-  for (Index step = 0; step < forecasts.horizon(); ++step) {
-    const double value = forecasts.value(window, step) + (sign == 0 ? 0 : sign * widths[step]);
-    values[step] = RoundForecast(std::max(forecasts.floor(window), value), scale);
+void NoteDisturbances(const Dataset& rows, const Forecasts& next, std::vector<std::string>& notes) {
+  const TimeFormat format(rows.times);
+  Index unnamed = 0;
+  for (Index s = 0; s < std::ssize(next.groups()); ++s) {
+    const Group& group = next.groups()[s];
+    for (const Disturbance& event : next.treatment(s).disturbances) {
+      if (notes.size() >= kMostNotes) {
+        ++unnamed;
+        continue;
+      }
+      const Index row = group.rows.begin + event.row;
+      const std::string when =
+          rows.times.empty() ? Concat("row ", event.row + 1) : format(rows.times[row]);
+      const std::string what =
+          event.kind == Disturbance::Kind::kOutlier
+              ? Concat(FormatNumber(rows.target(row)), " at ", when,
+                       " is an outlier, so the forecast ignores it")
+              : fmt::format(
+                    "the level moved by {:.4g} at {}, and the forecast stays at the new one",
+                    event.size, when);
+      notes.push_back(
+          Concat(Quoted(group.name.empty() ? rows.columns.front() : group.name), ": ", what));
+    }
   }
+  if (unnamed > 0)
+    notes.push_back(Concat("outliers and shifts of level are treated so in ",
+                           FormatCount(unnamed, "more place")));
+}
+
+// A window's values as the user gets them.
+std::vector<double> Finished(std::vector<double> values, const Forecasts& forecasts, Index window) {
+  const Scale& scale = forecasts.treatment(forecasts.SeriesOf(window)).scales.front();
+  for (double& value : values)
+    value = RoundForecast(std::max(forecasts.floor(window), value), scale);
   return values;
 }
 
 }  // namespace
 
 Outlook OutlookOf(const Forecasts& forecasts, Index window) {
-  return {.values = Shifted(forecasts, window, 0, {})};
+  std::vector<double> values(forecasts.horizon());
+  for (Index step = 0; step < forecasts.horizon(); ++step)
+    values[step] = forecasts.value(window, step);
+  return {.values = Finished(std::move(values), forecasts, window)};
 }
 
 Outlook OutlookOf(const Forecasts& next, Index series, const Intervals& intervals,
                   std::span<const double> percents) {
   Outlook outlook = OutlookOf(next, series);
   for (const double percent : percents) {
-    const std::vector<double> widths = intervals.HalfWidths(series, percent / 100);
+    const Band band = intervals.Around(outlook.values, series, percent / 100);
     outlook.bands.push_back(
-        {.low = Shifted(next, series, -1, widths), .high = Shifted(next, series, 1, widths)});
+        {.low = Finished(band.low, next, series), .high = Finished(band.high, next, series)});
   }
   return outlook;
 }
@@ -76,11 +105,12 @@ std::vector<std::string> NotesOn(const TrainedModel& model, const Dataset& rows,
   };
   const Index any = rows.rows() + 1;
   note(Pattern::kShort, any, "too short for the model, so the forecast is the recent level");
-  note(Pattern::kConstant, any, "constant, so the forecast repeats that value");
+  note(Pattern::kConstant, any, "constant, or nearly, so the forecast repeats that value");
   note(Pattern::kIntermittent, any, "intermittent, so the forecast is the average rate");
   note(Pattern::kRegular, model.window(),
        Concat("shorter than the ", FormatCount(model.window(), "row"),
               " that the model reads, so the earliest are repeated to fill them"));
+  NoteDisturbances(rows, next, notes);
   NoteFarValues(rows, next, notes);
   return notes;
 }

@@ -8,12 +8,6 @@
 
 namespace trawl::cli {
 
-// Each is [horizon].
-struct Band {
-  std::vector<double> low;
-  std::vector<double> high;
-};
-
 // One window's forecast as the user gets it, rounded to the digits that are known.
 struct Outlook {
   std::vector<double> values;  // [horizon]

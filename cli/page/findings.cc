@@ -18,6 +18,14 @@ std::optional<double> NumberOf(const v1::Trial& trial, const std::string& name) 
   return found == trial.parameters().end() ? std::nullopt : NumberIn(found->second);
 }
 
+std::set<double> NumbersTried(std::span<const v1::Trial> trials, const std::string& name) {
+  std::set<double> tried;
+  for (const v1::Trial& trial : trials) {
+    if (const std::optional<double> number = NumberOf(trial, name)) tried.insert(*number);
+  }
+  return tried;
+}
+
 }  // namespace
 
 std::string Headline(const v1::Sweep& sweep, const v1::Trial& trial) {
@@ -45,10 +53,7 @@ std::vector<std::string> EdgeHints(const v1::Sweep& sweep, std::span<const v1::T
   std::vector<std::string> hints;
   for (const std::string& name : sweep.varying_parameters()) {
     const std::optional<double> best = NumberOf(sweep.best(), name);
-    std::set<double> tried;
-    for (const v1::Trial& trial : trials) {
-      if (const std::optional<double> number = NumberOf(trial, name)) tried.insert(*number);
-    }
+    const std::set<double> tried = NumbersTried(trials, name);
     if (!best || tried.size() < 2) continue;
     // These two are a linear model and a recurrent one, which the verdict already compares.
     if (name == "layers" && sweep.engine() != v1::ENGINE_PROGRAM && tried == std::set{0.0, 1.0})

@@ -56,6 +56,12 @@ std::vector<Index> WindowsFor(const Dataset& dataset, Index segment) {
   return windows;
 }
 
+// The median of a series that is mostly zeros is zero, so its mean is forecast instead. A linear
+// map would only repeat its noise.
+bool IsSparse(const Dataset& dataset) {
+  return !dataset.pooled && DatasetProfile(dataset).models_intermittent;
+}
+
 // The model that the sweep varies, with its longest window.
 Recipe RecipeFor(const Dataset& dataset, Index segment, Index window) {
   const DatasetShape shape = dataset.shape();
@@ -124,7 +130,7 @@ Exploration GridFor(const Recipe& recipe, std::span<const Index> windows, Index 
   if (two_rates) affordable /= 2;
   // The better half of the runs are averaged.
   return {.ensemble = std::ssize(windows) * (two_rates ? 2 : 1),
-          .parameters = fmt::format("  layers: [0, 1]\n  neurons: {}\n  learning_rate: {}\n{}",
+          .parameters = fmt::format("  neurons: {}\n  learning_rate: {}\n{}",
                                     recipe.model.body.layers.front().units,
                                     two_rates ? "[0.0001, 0.003]" : "0.003",
                                     ScheduleLines(recipe, all, affordable, kMostEpochs))};
@@ -137,8 +143,7 @@ Exploration SearchFor(const Recipe& recipe, std::span<const Index> windows, Inde
   const Index units = recipe.model.body.layers.front().units;
   const bool plentiful = affordable < static_cast<double>(2 * kUsualEpochs * all);
   return {.ensemble = plentiful ? 4 : 6,
-          .parameters = fmt::format(R"(  layers: {{values: [0, 1], probabilities: [0.3, 0.7]}}
-  neurons: [{}, {}]
+          .parameters = fmt::format(R"(  neurons: [{}, {}]
   learning_rate: {{min: {}, max: 0.006, distribution: log_uniform_values}}
 {})",
                                     units, units * 3 / 2, plentiful ? "0.0015" : "0.0001",
@@ -156,8 +161,8 @@ std::string DefaultSpecText(const DataRequest& request, const Dataset& dataset,
   const Seconds search = options.budget ? kSearchShare * *options.budget : kLongestGrid;
   const Exploration exploration = options.budget ? SearchFor(recipe, windows, all, search)
                                                  : GridFor(recipe, windows, all, options.cores);
-  // The median of a series that is mostly zeros is zero, so its mean is forecast instead.
-  const bool sparse = !dataset.pooled && DatasetProfile(dataset).models_intermittent;
+  const bool sparse = IsSparse(dataset);
+  const char* layers = options.budget ? "{values: [0, 1], probabilities: [0.3, 0.7]}" : "[0, 1]";
 
   return fmt::format(R"(data:
 {}{}max_duration: {}s
@@ -168,18 +173,19 @@ parameters:
   window: [{}]
   min_history: {}
   segment: {}
-  linear: true
+  linear: {}
   scaling: {}
   anchor: none
   loss: {}
   batch_size: {}
   clip_norm: 1
+  layers: {}
 {})",
                      WriteData(request), options.budget ? "method: bayes\nrun_cap: 500\n" : "",
                      FormatNumber(std::ceil(search.count())), sparse ? "val_loss" : "val_mase",
                      exploration.ensemble, fmt::join(windows, ", "), recipe.min_history, segment,
-                     sparse ? "series" : "window", sparse ? "mse" : "quantile", recipe.batch_size,
-                     exploration.parameters);
+                     !sparse, sparse ? "series" : "window", sparse ? "mse" : "quantile",
+                     recipe.batch_size, sparse ? "1" : layers, exploration.parameters);
 }
 
 }  // namespace trawl::cli

@@ -10,7 +10,7 @@ Index TypicalLength(const Dataset& dataset);
 
 // The usual fractions, moved as far as the data needs: each held-out part has at least a horizon,
 // and not so many windows that scoring them would outlast training. Data that is too short for both
-// parts gets no test part.
+// parts gets no test part. Throws BadInput if it is too short for any split.
 SplitFractions DefaultSplit(const Dataset& dataset);
 
 }  // namespace trawl::cli

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "cli/report/words.h"
 #include "common/base/error.h"
@@ -40,6 +41,26 @@ std::string Percentage(const Verdict& verdict) {
   if (std::abs(ratio - 1) < 0.001) return " (within 0.1%)";
   if (ratio >= 2) return fmt::format(" ({:.3g} times as high)", ratio);
   return fmt::format(" ({:.1f}% {})", std::abs(ratio - 1) * 100, ratio < 1 ? "lower" : "higher");
+}
+
+// A sweep that has no baselines was compared with the last value.
+std::string DescribeForecast(const v1::Baseline* baseline) {
+  if (baseline != nullptr && baseline->name() == kMeanValue) return "forecasting the mean";
+  if (baseline != nullptr && baseline->name() == kLastSeason)
+    return Concat("repeating the last season (", FormatCount(baseline->season(), "row"), ")");
+  return "repeating the last value";
+}
+
+// The simple forecast that did best where the verdict was taken, and its score. It is null unless
+// it did better there than the baseline.
+std::pair<const v1::Baseline*, double> ToughestOn(const v1::Sweep& sweep, const Verdict& verdict) {
+  std::pair<const v1::Baseline*, double> toughest{nullptr, verdict.baseline};
+  for (const v1::Baseline& baseline : sweep.baselines()) {
+    const std::optional<double> score =
+        FindMetric(baseline.metrics(), verdict.measure.On(verdict.part));
+    if (score && IsAhead(verdict.measure, *score, toughest.second)) toughest = {&baseline, *score};
+  }
+  return toughest;
 }
 
 // For a trial that has no verdict.
@@ -95,12 +116,12 @@ std::optional<Verdict> Judge(const v1::Sweep& sweep, const v1::Trial& trial) {
   const std::optional<double> p_value = FindMetric(trial.metrics(), MetricName(part, kPValue));
   if (!model || !baseline || !p_value) return std::nullopt;
 
+  const bool ahead = IsAhead(measure, *model, *baseline);
   Verdict verdict{.measure = measure,
                   .part = part,
                   .model = *model,
                   .baseline = *baseline,
-                  .p_value = *p_value};
-  const bool ahead = IsAhead(measure, *model, *baseline);
+                  .p_value = ahead ? *p_value : 1 - *p_value};
   // Every epoch of the sweep had its chance to look good on the validation part.
   if (ahead && part == Part::kValidation)
     verdict.p_value = std::min(verdict.p_value * static_cast<double>(sweep.epochs_trained()), 1.0);
@@ -114,13 +135,26 @@ std::string DescribeVerdict(const v1::Sweep& sweep, const v1::Trial& trial) {
   if (!verdict) return DescribeUnjudged(sweep, trial);
   std::string outcome(Name(verdict->outcome));
   std::ranges::replace(outcome, '_', ' ');
-  const bool may_be_chance = verdict->outcome == Outcome::kNoBetter &&
-                             IsAhead(verdict->measure, verdict->model, verdict->baseline);
-  return Concat("is ", outcome, " than the baseline of ", DescribeBaseline(sweep), " on the ",
-                Name(verdict->part),
-                " part: ", Against(verdict->measure, verdict->model, verdict->baseline),
-                Percentage(*verdict),
-                may_be_chance ? ", a gap that could be chance on that much data." : ".");
+  const Measure& measure = verdict->measure;
+  const std::string where = Concat(" on the ", Name(verdict->part), " part: ");
+  const std::string figures =
+      Against(measure, verdict->model, verdict->baseline) + Percentage(*verdict);
+  const bool in_doubt =
+      verdict->outcome == Outcome::kNoBetter && IsAhead(measure, verdict->model, verdict->baseline);
+  const auto ending = [&](double rival) {
+    return in_doubt && IsAhead(measure, verdict->model, rival)
+               ? ", a gap that could be chance on that much data."
+               : ".";
+  };
+  const auto [toughest, score] = ToughestOn(sweep, *verdict);
+  if (!in_doubt || toughest == nullptr) {
+    return Concat("is ", outcome, " than the baseline of ", DescribeBaseline(sweep), where, figures,
+                  ending(verdict->baseline));
+  }
+  return Concat("is no better than ", DescribeForecast(toughest), where,
+                Against(measure, verdict->model, score), ending(score), " The baseline of ",
+                DescribeBaseline(sweep),
+                ", which did best on the validation part, is easier to beat there: ", figures, ".");
 }
 
 const v1::Baseline* BaselineOf(const v1::Sweep& sweep) {
@@ -132,11 +166,7 @@ std::string DescribeBaseline(const v1::Sweep& sweep) {
   if (TaskOf(sweep) != Task::kForecast)
     return Concat("guessing by ", TaskOf(sweep) == Task::kLanguage ? "token" : "class",
                   " frequency");
-  const v1::Baseline* baseline = BaselineOf(sweep);
-  if (baseline != nullptr && baseline->name() == kMeanValue) return "forecasting the mean";
-  if (baseline != nullptr && baseline->name() == kLastSeason)
-    return Concat("repeating the last season (", FormatCount(baseline->season(), "row"), ")");
-  return "repeating the last value";
+  return DescribeForecast(BaselineOf(sweep));
 }
 
 void VerdictDetails::Add(const v1::Trial& trial) {

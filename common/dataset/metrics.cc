@@ -59,12 +59,15 @@ void CompareWithBaselines(const TrainingData& data, Part part, const ScoreSums& 
   const std::vector<Baseline> baselines = ScoreBaselines(data);
   const std::size_t best = BestBaseline(task, baselines);
   const std::vector<ScoreSums>& rivals = data.BaselineSums(part);
+  const double to_beat = JudgedError(task, part, baselines[best].metrics);
   double chance = 0;
-  if (JudgedError(task, part, metrics) < JudgedError(task, part, baselines[best].metrics)) {
-    for (const ScoreSums& rival : rivals)
-      chance = std::max(chance, ChanceOfLead(data, part, sums, rival));
+  if (JudgedError(task, part, metrics) < to_beat) {
+    for (std::size_t b = 0; b < rivals.size(); ++b) {
+      if (JudgedError(task, part, baselines[b].metrics) <= to_beat)
+        chance = std::max(chance, std::min(ChanceOfLead(data, part, sums, rivals[b]), 0.5));
+    }
   } else {
-    chance = ChanceOfLead(data, part, rivals[best], sums);
+    chance = std::max(1 - ChanceOfLead(data, part, rivals[best], sums), 0.5);
   }
   metrics[MetricName(part, kPValue)] = chance;
   if (sums.series.size() > 1) CountWins(sums, rivals[best], part, metrics);

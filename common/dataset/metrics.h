@@ -10,8 +10,9 @@ namespace trawl {
 
 // These join a model's metrics on its last held-out part, with that part's prefix.
 //
-// The probability of so large a gap by chance. For a model that is ahead of the best baseline, it
-// is the largest over all the baselines, since that one may have been the best by luck.
+// The probability of doing at least so well by chance: near 0 for a model that is better than the
+// best baseline, and near 1 for one that is worse, so that its mean over repeats tells the same. A
+// lead must also hold against any baseline that did better than the best one on this part.
 inline constexpr std::string_view kPValue = "p_value";
 // With several series, in how many the model's MASE is below the best baseline's.
 inline constexpr std::string_view kSeriesWon = "series_won";

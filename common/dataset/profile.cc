@@ -28,6 +28,16 @@ std::vector<double> WithoutGaps(std::span<const double> targets) {
   return known;
 }
 
+// So few changes give no unit to measure errors in. Rare values among zeros are intermittent
+// instead.
+bool IsNearlyConstant(std::vector<double> known) {
+  constexpr Index kRowsForEachChange = 50;
+  const auto middle = known.begin() + (std::ssize(known) / 2);
+  std::ranges::nth_element(known, middle);
+  const Index others = std::ssize(known) - std::ranges::count(known, *middle);
+  return *middle != 0 && others * kRowsForEachChange < std::ssize(known);
+}
+
 Scale FitScale(const Dataset& dataset, std::span<const Group> groups, Index column) {
   const Index width = std::ssize(dataset.columns);
   // Measured from the first value, so that a constant column gives exactly zero.
@@ -72,7 +82,7 @@ Pattern PatternOf(std::span<const double> targets, Index season, Index fewest_ro
   const std::vector<double> known = WithoutGaps(targets);
   if (std::ssize(known) < std::max<Index>(fewest_rows, 1)) return Pattern::kShort;
   const auto [least, most] = std::ranges::minmax(known);
-  if (least == most) return Pattern::kConstant;
+  if (least == most || IsNearlyConstant(known)) return Pattern::kConstant;
   if (least < 0 || 2 * std::ranges::count(known, 0.0) < std::ssize(known)) return Pattern::kRegular;
 
   const auto count = static_cast<double>(known.size());
@@ -142,11 +152,11 @@ DatasetProfile::DatasetProfile(const Dataset& dataset) : season(SeasonOf(dataset
     return std::ranges::count(series, pattern, &SeriesProfile::pattern);
   };
   models_intermittent = count(Pattern::kIntermittent) > count(Pattern::kRegular);
-  const bool models_short = count(Pattern::kIntermittent) + count(Pattern::kRegular) == 0;
+  const bool models_any = count(Pattern::kIntermittent) + count(Pattern::kRegular) == 0;
   for (SeriesProfile& one : series) {
     one.modelled = one.pattern == Pattern::kRegular ||
                    (one.pattern == Pattern::kIntermittent && models_intermittent) ||
-                   (one.pattern == Pattern::kShort && models_short && one.naive_error > 0);
+                   (models_any && one.naive_error > 0);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "common/dataset/season.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <functional>
 #include <map>
@@ -11,6 +12,7 @@ namespace trawl {
 namespace {
 
 constexpr Index kDay = 86'400'000;
+constexpr Index kYear = 1461 * kDay / 4;
 constexpr Index kMostSeries = 64;
 // The calendar is read from this many of a series' latest times.
 constexpr Index kMostTimes = 20'000;
@@ -84,7 +86,6 @@ Index CalendarSeason(std::span<const Index> all_times) {
     return std::max<Index>(RowsInCycle(times, kDay, step), 1);
   }
   if (step < 6 * kDay) return std::max<Index>(RowsInCycle(times, 7 * kDay, kDay), 1);
-  constexpr Index kYear = 1461 * kDay / 4;
   for (const Index rows : {52, 12, 6, 4, 3, 2}) {
     // Months differ in length, so a step may be a little off its share of the year.
     if (std::abs((rows * step) - kYear) <= kYear / 25) return rows;
@@ -103,6 +104,14 @@ Index UsableCalendarSeason(std::span<const SeriesRows* const> series) {
   return std::max<Index>(Median(std::move(seasons)), 1);
 }
 
+// A few smooth cycles fix their period only roughly, so one that is nearly a year is a year.
+Index SnapToYear(Index period, std::span<const Index> times) {
+  if (times.size() < 2 || times.back() <= times.front()) return period;
+  const Index year = std::llround(static_cast<double>(times.size() - 1) * kYear /
+                                  static_cast<double>(times.back() - times.front()));
+  return std::abs(period - year) <= year / 15 ? year : period;
+}
+
 }  // namespace
 
 Index FindSeason(std::span<const SeriesRows> series) {
@@ -113,8 +122,9 @@ Index FindSeason(std::span<const SeriesRows> series) {
   const Repetition repetition(values);
 
   const Index calendar = UsableCalendarSeason(longer);
-  if (calendar == 1) return repetition.Period();
-  return repetition.RulesOut(calendar) ? repetition.Period() : calendar;
+  if (calendar > 1 && !repetition.RulesOut(calendar)) return calendar;
+  const Index period = repetition.Period();
+  return period == 1 ? 1 : SnapToYear(period, longer.front()->times);
 }
 
 }  // namespace trawl

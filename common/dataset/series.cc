@@ -78,7 +78,8 @@ void Series::RequireTargets(const Dataset& dataset) const {
   const std::string name = Quoted(dataset.columns[0]);
   if (profile_.scales[0].deviation == 0) {
     throw BadInput("column ", name, " is ", FormatNumber(profile_.scales[0].mean),
-                   " in every training row, so there is nothing to learn; choose another target");
+                   " in every training row, so there is nothing to learn; choose another target, "
+                   "or a split that trains on more rows");
   }
   if (std::ranges::none_of(profile_.series, &SeriesProfile::modelled)) {
     throw BadInput("column ", name, " never changes within a series' training rows, so there is ",

@@ -300,7 +300,10 @@ Index Scheduler::Extend(const std::string& id, const v1::ExtendSweepRequest& req
   if (request.dataset_hash() != record.dataset.hash) {
     throw BadInput(
         "this spec's ", IsProgram(spec) ? "files are" : "data, split or horizon is",
-        " not the sweep's, so their results could not be ranked together; run it as a new sweep");
+        " not the sweep's, so their results could not be ranked together; run it as a new sweep",
+        record.dataset.shape.task == Task::kForecast && record.dataset.shape.sequences.train > 1
+            ? ", or if its groups shared one scale, add 'pooled: true' under 'data'"
+            : "");
   }
   CheckData(spec, record.dataset);
   sweep.CheckExtension(spec);

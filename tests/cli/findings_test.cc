@@ -48,7 +48,7 @@ TEST(Findings, TheVerdictIsOnTheTestPartWhateverValidationSays) {
                                   {MetricName(Part::kValidation, kPValue), 0.001},
                                   {"test_loss", 1},
                                   {"test_mase", 2.2},
-                                  {MetricName(Part::kTest, kPValue), 0.001}});
+                                  {MetricName(Part::kTest, kPValue), 0.999}});
   EXPECT_EQ(Headline(sweep, best),
             "The winner is worse than the baseline of repeating the last value on the test part: "
             "MASE 2.200 against 2 (10.0% higher).");

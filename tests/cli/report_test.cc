@@ -83,6 +83,7 @@ It is better than the baseline of repeating the last season (24 rows) on the val
 
 TEST_F(ReportTest, TableSaysPlainlyWhenTheBaselineWins) {
   (*sweep_.mutable_baseline())["val_mase"] = 0.5;
+  (*sweep_.mutable_best()->mutable_metrics())["val_p_value"] = 0.999;
   EXPECT_THAT(Write(MakeTableWriter), HasSubstr("It is worse than the baseline"));
 }
 

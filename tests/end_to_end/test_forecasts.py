@@ -3,10 +3,11 @@
 import math
 import random
 import re
+import signal
 
 import pytest
 from forecast_data import MODERN, by_group, mean, weekly, write_shops
-from harness import Sandbox, table
+from harness import Sandbox, eventually, table
 
 PLAIN = {"neurons": 16, "window": 14, "epochs": 15, "learning_rate": 0.01}
 SHOPS = ["shops.csv", "--target", "sales", "--group", "shop", "--horizon", "7"]
@@ -132,3 +133,74 @@ def test_a_budget_makes_the_default_sweep_a_search_of_that_length(box: Sandbox) 
     assert "It is better than the baseline of repeating the last season (7 rows)" in output
     assert "must be a time" in box.trawl("run", *SHOPS, "--budget", "soon", status=2)[1]
     assert "max_duration" in box.trawl("run", box.spec(), "--budget", "5s", status=2)[1]
+
+
+@pytest.mark.parametrize(
+    ("rows", "rise", "note"),
+    [(range(390, 399), 50, "the level moved by"), ([353], 900, "is an outlier")],
+)
+def test_a_forecast_follows_a_shift_of_level_and_ignores_an_outlier(
+    box: Sandbox, rows: range, rise: float, note: str
+) -> None:
+    values = weekly(100, 399, noise=0.01)
+    for row in rows:
+        values[row] += rise
+    box.write_series(values)
+    box.trawl("run", "series.csv", "--target", "level", "--horizon", "7")
+    output, said = box.trawl("predict")
+    expected = [value + (rise if 398 in rows else 0) for value in weekly(100, 7, noise=0)]
+    assert [float(row["level"]) for row in table(output)] == pytest.approx(expected, abs=6)
+    assert note in said
+    assert "read them as they are given" in box.trawl("export", "-o", "model.onnx")[1]
+
+
+def test_an_intermittent_series_gets_its_rate_and_an_interval_from_zero(box: Sandbox) -> None:
+    draws = random.Random(0)
+    box.write_series([3 * (draws.random() < 0.15) for _ in range(500)] + [0] * 40)
+    box.trawl("run", "series.csv", "--target", "level", "--horizon", "14")
+    rows = table(box.trawl("predict", "--level", "95")[0])
+    assert [float(row["level"]) for row in rows] == pytest.approx([0.45] * 14, abs=0.3)
+    assert all(float(row["level-lo-95"]) == 0 and float(row["level-hi-95"]) >= 3 for row in rows)
+
+
+def test_a_series_that_hardly_changed_in_training_does_not_decide_the_score(box: Sandbox) -> None:
+    shops = {"a": weekly(10, 200), "b": weekly(500, 200, seed=1)}
+    alone = box.json("run", box.spec(MODERN, write_shops(box, shops)))["trials"][0]["metrics"]
+    shops["flat"] = [100.0] * 70 + [100.01] + [100.0] * 69 + weekly(100, 60)
+    beside = box.json("run", box.spec(MODERN, write_shops(box, shops)))["trials"][0]["metrics"]
+    assert beside["test_mase"] == alone["test_mase"]
+
+
+def test_a_product_that_was_launched_of_late_is_forecast(box: Sandbox) -> None:
+    box.write_series([0.0] * 500 + weekly(100, 42))
+    box.trawl("run", "series.csv", "--target", "level", "--horizon", "7")
+    assert all(70 < float(row["level"]) < 130 for row in table(box.trawl("predict")[0]))
+
+
+def test_too_long_a_horizon_is_refused_with_the_longest_that_works(box: Sandbox) -> None:
+    box.write_series(weekly(10, 24))
+    run = ["run", "series.csv", "--target", "level", "--horizon"]
+    assert "lower --horizon to 11" in box.trawl(*run, "12", status=2)[1]
+    box.trawl(*run, "11")
+
+
+def test_a_refit_keeps_its_own_intervals_when_its_sweep_gains_better_trials(box: Sandbox) -> None:
+    data = write_shops(box, {"a": weekly(10, 210), "b": weekly(500, 210, seed=1)})
+    poor = PLAIN | {"neurons": [4, 5], "epochs": 1}
+    box.trawl("run", box.spec(poor, data, ensemble=2))
+    box.trawl("refit")
+    before = box.trawl("predict", "--level", "80")[0]
+    box.trawl("extend", "test", box.spec(poor | {"epochs": [1, 20]}, data, ensemble=2))
+    after, said = box.trawl("predict", "--level", "80")
+    assert after == before
+    assert "not of the sweep's best trial" in said
+
+
+def test_the_same_command_continues_an_interrupted_final_forecast(box: Sandbox) -> None:
+    spec = box.spec({"neurons": 64, "epochs": 150}, ensemble=1)
+    run = box.start("trawl", "run", spec)
+    eventually(lambda: "Started sweep final-" in run.stderr.read_text())
+    run.process.send_signal(signal.SIGINT)
+    run.wait()
+    assert "Continuing sweep final-" in box.trawl("run", spec)[1]
+    assert len(box.json("list")["sweeps"]) == 1

@@ -26,6 +26,20 @@ def test_random_walks_are_seldom_called_better(box: Sandbox) -> None:
     assert f"is {outcomes[-1].replace('_', ' ')} than the baseline" in box.trawl("predict")[1]
 
 
+def test_the_simple_forecast_that_denies_a_win_is_named(box: Sandbox) -> None:
+    # The weekly swing is in the training and test rows, and not in the validation rows.
+    draws = random.Random(0)
+    walk = list(itertools.accumulate(draws.gauss(0, 1) for _ in range(60)))
+    swing = weekly(100, 400, noise=0.001)
+    box.write_series([*swing[:280], *(100 + value for value in walk), *swing[340:]])
+    spec = box.spec({"neurons": 16, "learning_rate": 0.01, "epochs": 10}, {"season": 7})
+    sweep = box.json("run", spec)["sweep"]
+    assert (sweep["baseline"]["name"], sweep["verdict"]["outcome"]) == ("last", "no_better")
+    text = box.trawl("results")[0]
+    assert "It is no better than repeating the last season (7 rows) on the test part" in text
+    assert "could be chance" not in text
+
+
 def test_classes_that_are_noise_are_not_called_better(box: Sandbox) -> None:
     outcomes = []
     for seed in range(10):
@@ -110,6 +124,7 @@ def test_a_backtest_retrains_without_the_period_that_it_scores(box: Sandbox) -> 
         ("2022-07-08", "2022-07-14"),
         ("2022-07-15", "2022-07-21"),
     ]
+    assert [fold["series"] for fold in folds] == ["2", "2"]
     assert "room for 23 folds" in box.trawl("backtest", "--folds", "24", status=2)[1]
 
     write_shops(box, {name: values[:-14] for name, values in shops.items()})

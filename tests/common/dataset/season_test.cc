@@ -112,6 +112,11 @@ TEST(Season, FollowsValuesThatClearlyRepeatAtAnotherPeriod) {
   EXPECT_EQ(SeasonOf(Sine(2000, 60, 0.2), Every(kHour, 2000)), 60);
 }
 
+TEST(Season, IsAYearIfDailyValuesRepeatAtNearlyThat) {
+  EXPECT_EQ(SeasonOf(Sine(2000, 355, 0.05), Every(kDay, 2000)), 365);
+  EXPECT_EQ(SeasonOf(Sine(2000, 255, 0.05), Every(kDay, 2000, IsWeekday)), 261);
+}
+
 TEST(Season, StaysTheCalendarsIfTheValuesRepeatAtItToo) {
   EXPECT_EQ(SeasonOf(Sine(600, 12, 0.2), Every(kHour, 600)), 24);
 }
