@@ -1,5 +1,6 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -178,6 +179,8 @@ void Serve(const Flags& flags) {
   const auto stop = std::make_shared<StopRequest>();
   const SignalWatcher signals([&](int /*signal*/) { stop->Make(); });
 
+  // The folder may be one that other accounts can read.
+  umask(S_IRWXG | S_IRWXO);
   const StateDirectory state(flags.state);
   const Server server(state, options);
   spdlog::info("state in {}", state.path().string());

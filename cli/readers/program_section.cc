@@ -1,5 +1,10 @@
 #include "cli/readers/program_section.h"
 
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
 #include <set>
 
 #include "common/base/text.h"
@@ -17,6 +22,42 @@ Error Outside(const YamlNode& node) {
   return node.Refusal(
       Quoted(node.text),
       " is outside the spec's folder, which is all that can travel to a worker; move the spec up");
+}
+
+// Whether the path goes through a file or folder of a kind that holds credentials, where the
+// pattern that matched it does not name that kind.
+bool HoldsUnnamedSecret(const std::filesystem::path& path, const std::filesystem::path& pattern) {
+  constexpr std::array kSecrets{".env",
+                                ".env.*",
+                                "*.env",
+                                ".envrc",
+                                ".git",
+                                ".git-credentials",
+                                ".netrc",
+                                ".npmrc",
+                                ".pypirc",
+                                ".ssh",
+                                ".aws",
+                                ".gnupg",
+                                ".kube",
+                                ".docker",
+                                "id_rsa",
+                                "id_dsa",
+                                "id_ecdsa",
+                                "id_ed25519",
+                                "*.pem",
+                                "*.key",
+                                "*.p12",
+                                "*.pfx",
+                                "credentials.json",
+                                "kaggle.json"};
+  const auto has = [](const std::filesystem::path& names, const char* kind) {
+    return std::ranges::any_of(names, [&](const std::filesystem::path& name) {
+      return fnmatch(kind, name.c_str(), 0) == 0;
+    });
+  };
+  return std::ranges::any_of(
+      kSecrets, [&](const char* kind) { return has(path, kind) && !has(pattern, kind); });
 }
 
 }  // namespace
@@ -72,7 +113,9 @@ std::vector<std::string> FindProgramFiles(const YamlNode& root,
     const std::vector<std::string> matches = MatchFiles(folder, {pattern.text});
     if (matches.empty())
       throw pattern.Refusal("no file in the spec's folder matches ", Quoted(pattern.text));
-    files.insert(matches.begin(), matches.end());
+    std::ranges::copy_if(matches, std::inserter(files, files.end()), [&](const std::string& path) {
+      return !HoldsUnnamedSecret(path, pattern.text);
+    });
   }
   return {files.begin(), files.end()};
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -58,12 +59,18 @@ class CsvWriter : public ResultsWriter {
     }
     std::sort(parameters_.begin() + varying, parameters_.end());
 
+    // A program may give a parameter or a metric any name, but no two columns may share one.
+    std::set<std::string> taken{"id", "run", "state", "engine", "worker", "seconds", "error"};
+    const auto add_title = [&](std::string name, const char* prefix) {
+      while (!taken.insert(name).second) name.insert(0, prefix);
+      out_ << ',' << TextCell(name);
+    };
     out_ << "id,run,state";
-    for (const std::string& name : parameters_) out_ << ',' << TextCell(name);
-    for (const std::string& name : metrics_) out_ << ',' << TextCell(name);
+    for (const std::string& name : parameters_) add_title(name, "parameter.");
+    for (const std::string& name : metrics_) add_title(name, "metric.");
     out_ << ",engine,worker,seconds,error";
     for (const std::string& name : metrics_) {
-      if (repeated_) out_ << ',' << TextCell(name + "_spread");
+      if (repeated_) add_title(name + "_spread", "metric.");
     }
     out_ << '\n';
   }

@@ -22,11 +22,7 @@ constexpr std::size_t kMostReasons = 5;
 class TableWriter : public ResultsWriter {
  public:
   TableWriter(const v1::Sweep& sweep, std::ostream& out)
-      : sweep_(sweep),
-        out_(out),
-        metrics_(ShownMetrics(sweep)),
-
-        table_(Columns()) {}
+      : sweep_(sweep), out_(out), metrics_(ShownMetrics(sweep)), table_(Columns()) {}
 
   void Add(const v1::Trial& trial) override {
     if (trial.state() == v1::TRIAL_STATE_COMPLETED) {
@@ -119,6 +115,8 @@ class TableWriter : public ResultsWriter {
   }
 
   void PrintVerdict() const {
+    if (sweep_.engine() == v1::ENGINE_PROGRAM && !sweep_.metric().name().empty())
+      out_ << "The goal is to " << Printable(DescribeGoal(sweep_)) << ".\n";
     out_ << (HasEnded(sweep_) ? "Best: " : "Best so far: ") << DescribeBest(sweep_) << ".\n";
     if (sweep_.baseline().empty()) return;
     out_ << "It " << DescribeVerdict(sweep_, sweep_.best()) << '\n';

@@ -156,6 +156,7 @@ void PrintText(const v1::Sweep& sweep, std::ostream& out) {
   facts.Add({"epochs", FormatCount(sweep.epochs_trained()) +
                            (program ? "" : " of " + FormatCount(sweep.epochs_planned()))});
   AddEngines(facts, sweep);
+  if (!sweep.metric().name().empty()) facts.Add({"goal", DescribeGoal(sweep)});
   if (sweep.has_best()) facts.Add({"best", DescribeBest(sweep)});
   const std::string& ranked = sweep.metric().name();
   const std::string metric = sweep.baseline().contains(ranked) ? ranked : "val_loss";

@@ -216,4 +216,8 @@ std::string DescribeData(const DatasetShape& shape) {
                 " to test");
 }
 
+std::string DescribeGoal(const v1::Sweep& sweep) {
+  return Concat(sweep.metric().maximize() ? "maximize " : "minimize ", sweep.metric().name());
+}
+
 }  // namespace trawl::cli

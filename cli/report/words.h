@@ -65,4 +65,7 @@ std::vector<std::string> AllMetrics(const v1::Sweep& sweep);
 // For a table of trials: the metric that ranks them, and a few more.
 std::vector<std::string> ShownMetrics(const v1::Sweep& sweep);
 
+// "maximize accuracy".
+std::string DescribeGoal(const v1::Sweep& sweep);
+
 }  // namespace trawl::cli

@@ -18,6 +18,14 @@ StateDirectory::StateDirectory(const std::filesystem::path& path) {
     throw BadInput("cannot keep state in '", path.native(), "': ", error.code().message(),
                    "; choose another folder with --state");
   }
+  // A folder that already existed is the user's to share, but what Trawl keeps in it is not.
+  const std::string db = database();
+  for (const fs::path& own :
+       std::initializer_list<fs::path>{blobs(), logs(), db, db + "-wal", db + "-shm"}) {
+    std::error_code absent_or_read_only;
+    fs::permissions(own, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                    absent_or_read_only);
+  }
   folder_ = Descriptor(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!folder_) throw SystemFailure("cannot open ", path_.native());
 }

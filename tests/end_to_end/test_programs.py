@@ -271,3 +271,56 @@ def test_the_pytorch_example_learns(box: Sandbox) -> None:
     box.environment["PATH"] = str(Path(shutil.which("python") or "").parent)
     assert box.json("run", str(spec))["trials"][0]["metrics"]["accuracy"] > 0.7
     assert box.trawl("fetch", "-o", "best")[0] == "best/model.pt\n"
+
+
+def test_a_last_value_that_cannot_be_read_is_named_and_not_replaced(box: Sandbox) -> None:
+    spec = program(box, 'print("loss=0.9"); print("loss=" + args["x"])', {"x": ["0,25", "1,234"]})
+    read, unread = box.json("run", spec)["trials"]
+    assert read["metrics"] == {"loss": 0.25}
+    assert unread["state"] == "failed"
+    assert "last printed loss as '1,234'" in unread["error"]
+
+
+@pytest.mark.parametrize(
+    ("name", "goal"),
+    [
+        *((name, "maximize") for name in ["accuracy", "val/acc1", "meanReward", "mIoU", "F1"]),
+        *((name, "minimize") for name in ["dice_loss", "accumulated", "brier_score", "rmse"]),
+    ],
+)
+def test_a_metric_with_no_goal_gets_the_one_that_its_name_suggests(
+    box: Sandbox, name: str, goal: str
+) -> None:
+    spec = program(box, f'print("{name}=" + args["x"])', {"x": [0.7, 0.8]}, metric=name)
+    output = box.trawl("run", spec)[0]
+    assert f"The goal is to {goal} {name}." in output
+    assert f"with x {0.8 if goal == 'maximize' else 0.7}" in output
+
+
+def test_no_two_columns_of_the_results_share_a_name(box: Sandbox) -> None:
+    spec = program(box, 'print("loss=1 lr=2 seconds=3")', {"lr": 4, "state": "warm"})
+    (row,) = table(box.trawl("run", spec, "--format=csv")[0])
+    assert (row["lr"], row["metric.lr"], row["metric.seconds"]) == ("4", "2", "3")
+    assert (row["state"], row["parameter.state"]) == ("completed", "warm")
+
+
+def test_credentials_travel_only_if_they_are_named(box: Sandbox) -> None:
+    names = [".env", ".env.local", ".ssh/config", "ca.pem", "notes.txt", "tls/server.key"]
+    for name in names:
+        (box.folder / "app" / name).parent.mkdir(parents=True, exist_ok=True)
+        (box.folder / "app" / name).write_text("secret")
+    script = f'print("loss=1", [n for n in {names} if os.path.exists("app/" + n)])'
+    box.trawl("run", program(box, script, files=["app", "app/*.pem"]))
+    assert "['ca.pem', 'notes.txt']" in box.trawl("logs")[0]
+
+
+def test_what_is_stored_is_private_in_a_folder_that_others_can_read(box: Sandbox) -> None:
+    state = box.folder / "open"
+    state.mkdir(mode=0o755)
+    own = [state / name for name in ["trawl.db", "blobs", "logs"]]
+    box.trawl("run", program(box, 'print("loss=1")'), "--state", str(state))
+    assert [path.stat().st_mode & 0o077 for path in own] == [0, 0, 0]
+    for path in own:
+        path.chmod(0o755)
+    box.trawl("list", "--state", str(state))
+    assert [path.stat().st_mode & 0o077 for path in own] == [0, 0, 0]

@@ -57,6 +57,8 @@ void Trim(const fs::path& folder, Index most_bytes) {
     std::error_code gone;  // Another worker may be trimming too.
     const auto bytes = static_cast<Index>(entry->file_size(gone));
     if (gone || !IsCacheFile(entry->path())) continue;
+    // An earlier release let other accounts read them.
+    fs::permissions(entry->path(), fs::perms::owner_read | fs::perms::owner_write, gone);
     files.push_back({.path = entry->path(), .used = entry->last_write_time(gone), .bytes = bytes});
   }
   std::ranges::sort(files, std::ranges::greater(), &File::used);
@@ -70,7 +72,7 @@ void Trim(const fs::path& folder, Index most_bytes) {
 void Store(const fs::path& file, std::string_view bytes) {
   try {
     CreateFolder(file.parent_path());
-    WriteFileAtomically(file, bytes);
+    WriteSecretAtomically(file, bytes);
     MarkUsed(file);
   } catch (const Error& error) {
     spdlog::warn("{}; choose another folder with --cache", error.what());

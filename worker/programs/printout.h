@@ -4,21 +4,17 @@
 #include <string_view>
 #include <vector>
 
-#include "common/dataset/metrics.h"
+#include "worker/programs/printed_metrics.h"
 
 namespace trawl::worker {
-
-// The numbers on a line: a JSON object's, with nested names joined by dots, or else every
-// `name=value` among its words. They need not be finite.
-Metrics ReadMetrics(std::string_view line);
 
 // What a program prints, in memory that does not grow with it.
 class Printout {
  public:
   // Returns the metrics of each line of standard output that this completes, if it has any.
-  std::vector<Metrics> Add(std::string_view bytes, bool is_standard_output);
+  std::vector<PrintedMetrics> Add(std::string_view bytes, bool is_standard_output);
   // The same for a last line with no line break.
-  std::vector<Metrics> Finish();
+  std::vector<PrintedMetrics> Finish();
 
   // The end of both streams, as they arrived.
   std::string_view log() const;

@@ -16,23 +16,51 @@ TEST(Printout, ReadsPairsAmongWordsAndLinesOfJson) {
   const Metrics expected{{"epoch", 3}, {"val/loss", 0.25}};
   for (const char* line : {"epoch=3 val/loss=0.25", "[info] epoch = 3, val/loss=2.5e-1; took=3s\r",
                            R"({"epoch": 3, "val/loss": 0.25, "note": "a=1"})"}) {
-    EXPECT_EQ(ReadMetrics(line), expected) << line;
+    EXPECT_EQ(ReadMetrics(line).numbers, expected) << line;
   }
-  EXPECT_THAT(ReadMetrics(R"({"val": {"loss": 1}})"), ElementsAre(Pair("val.loss", 1)));
-  EXPECT_THAT(ReadMetrics(R"({"loss": NaN})"), ElementsAre(Pair("loss", IsNan())));
-  EXPECT_THAT(ReadMetrics("loss=nan"), ElementsAre(Pair("loss", IsNan())));
-  for (const char* line :
-       {"loss=", "=1", "loss=1.2.3", "loss=tensor(1)", "--loss=1", "loss: 1", "{", "a == 1"}) {
-    EXPECT_THAT(ReadMetrics(line), IsEmpty()) << line;
+  EXPECT_THAT(ReadMetrics(R"({"val": {"loss": 1}})").numbers, ElementsAre(Pair("val.loss", 1)));
+  EXPECT_THAT(ReadMetrics(R"({"loss": NaN})").numbers, ElementsAre(Pair("loss", IsNan())));
+  EXPECT_THAT(ReadMetrics("loss=nan").numbers, ElementsAre(Pair("loss", IsNan())));
+  for (const char* line : {"=1", "--loss=1", "loss: 1", "{", "a == 1"}) {
+    EXPECT_TRUE(ReadMetrics(line).empty()) << line;
   }
 }
+
+TEST(Printout, ReadsEveryValueThatHasOneMeaning) {
+  const std::map<std::string, double> lines{{"loss=1,234.5", 1234.5},
+                                            {"loss=1,234,567", 1234567},
+                                            {"loss=0,25", 0.25},
+                                            {"loss=0,250", 0.25},
+                                            {"loss=1.234,5", 1234.5},
+                                            {"final loss=0.25.", 0.25},
+                                            {"loss=0.25,step=3", 0.25},
+                                            {"loss=+25%", 25},
+                                            {"\x1b[1mloss\x1b[0m=\x1b[32m0.25\x1b[0m", 0.25},
+                                            {"loss=tensor(0.5, grad_fn=<Mean>)", 0.5},
+                                            {"loss=tensor([1.])", 1},
+                                            {"loss=np.float32(5e-1)", 0.5},
+                                            {R"({"loss": "0.5"})", 0.5}};
+  for (const auto& [line, value] : lines)
+    EXPECT_THAT(ReadMetrics(line).numbers, testing::Contains(Pair("loss", value))) << line;
+}
+
+TEST(Printout, NamesAValueThatHasNoMeaningOrTwo) {
+  for (const char* line : {"loss=", "loss=1.2.3", "loss=1,234", "loss=0.5,0.7", "loss=3s",
+                           "loss=tensor([1, 2])", "loss=1 loss=None", R"({"loss": [1]})"}) {
+    const auto [numbers, unreadable] = ReadMetrics(line);
+    EXPECT_THAT(numbers, IsEmpty()) << line;
+    EXPECT_THAT(unreadable, ElementsAre(testing::Key("loss"))) << line;
+  }
+}
+
+auto Has(const Metrics& numbers) { return testing::Field(&PrintedMetrics::numbers, numbers); }
 
 TEST(Printout, ALineCountsOnceHoweverItArrives) {
   Printout printout;
   EXPECT_THAT(printout.Add("loss=9\rlos", true), IsEmpty());
   EXPECT_THAT(printout.Add("loss=8\n", false), IsEmpty());
-  EXPECT_THAT(printout.Add("s=1\r\nloss=2", true), ElementsAre(Metrics{{"loss", 1}}));
-  EXPECT_THAT(printout.Finish(), ElementsAre(Metrics{{"loss", 2}}));
+  EXPECT_THAT(printout.Add("s=1\r\nloss=2", true), ElementsAre(Has({{"loss", 1}})));
+  EXPECT_THAT(printout.Finish(), ElementsAre(Has({{"loss", 2}})));
 }
 
 TEST(Printout, KeepsOnlyTheEndAndEndsInValidText) {

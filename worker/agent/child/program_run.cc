@@ -158,9 +158,16 @@ ExitStatus ProgramRun::Supervise(const Workshop& workshop) {
   }
 }
 
-void ProgramRun::Record(const std::vector<Metrics>& lines, const Workshop& workshop) {
+void ProgramRun::Record(const std::vector<PrintedMetrics>& lines, const Workshop& workshop) {
   const std::string& metric = job().metric().name();
-  for (const Metrics& line : lines) {
+  for (const auto& [line, unreadable] : lines) {
+    // An older value must not stand in for the one that was meant.
+    for (const auto& [name, text] : unreadable) latest_.erase(name);
+    if (const auto found = unreadable.find(metric); found != unreadable.end()) {
+      if (!unreadable_)
+        Remark(Concat(metric, " is ", Quoted(found->second), ", which is not one number"));
+      unreadable_ = found->second;
+    }
     for (const auto& [name, value] : line) {
       if (latest_.size() < kMostMetrics || name == metric || latest_.contains(name))
         latest_[name] = value;
@@ -236,6 +243,10 @@ Run::Ending ProgramRun::Conclude(const ExitStatus& status) {
   if (status.signal == SIGKILL || status.signal == SIGTERM)
     return failure(status.Describe(), v1::RunReport::MISHAP_STALLED);
   if (!status.ok()) return failure(status.Describe());
+  if (unreadable_ && !latest_.contains(metric)) {
+    return failure(Concat("last printed ", metric, " as ", Quoted(*unreadable_),
+                          ", which is not one number; print it as '", metric, "=0.5'"));
+  }
   if (!metric.empty() && !latest_.contains(metric)) {
     return failure(
         Concat("exited without printing the metric, as '", metric, "=0.5' or in a line of JSON"));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,7 +23,7 @@ class ProgramRun final : public Run {
   void Restore(const std::string& bytes);
   KeptProgram::Launch Prepare(const Workshop& workshop) const;
   ExitStatus Supervise(const Workshop& workshop);
-  void Record(const std::vector<Metrics>& lines, const Workshop& workshop);
+  void Record(const std::vector<PrintedMetrics>& lines, const Workshop& workshop);
   void PublishLog();
   // Does nothing unless the checkpoint folder has changed, and is now still.
   void Save();
@@ -39,6 +40,8 @@ class ProgramRun final : public Run {
   Printout printout_;
   bool log_changed_ = false;
   Metrics latest_;
+  std::optional<std::string>
+      unreadable_;     // The last value of the sweep's metric that was not read.
   Position position_;  // Its steps count the checkpoints, so that each is further than the last.
   std::string saved_listing_;
   Clock::time_point start_;  // As if the run had never been interrupted.
