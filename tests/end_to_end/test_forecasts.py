@@ -197,7 +197,7 @@ def test_a_refit_keeps_its_own_intervals_when_its_sweep_gains_better_trials(box:
 
 
 def test_the_same_command_continues_an_interrupted_final_forecast(box: Sandbox) -> None:
-    spec = box.spec({"neurons": 64, "epochs": 150}, ensemble=1)
+    spec = box.spec({"neurons": 64, "epochs": 500}, ensemble=1)
     run = box.start("trawl", "run", spec)
     eventually(lambda: "Started sweep final-" in run.stderr.read_text())
     run.process.send_signal(signal.SIGINT)
