@@ -52,7 +52,6 @@ std::string DescribeModel(const TrainedModel& model, bool final) {
 
 // Names the series that their rows alone do not forecast as `trawl predict` does.
 void SayLimits(const TrainedModel& model) {
-  if (model.task() != Task::kForecast) return;
   if (TellsSeriesApart(model)) {
     Say("note: the forecast depends on the series, and rows alone count as a new one; name it with "
         "'series', as docs/export.md shows");
@@ -61,10 +60,9 @@ void SayLimits(const TrainedModel& model) {
   std::vector<std::string> flat;
   std::vector<std::string> disturbed;
   for (Index s = 0; s < std::ssize(next.groups()); ++s) {
-    const std::string& name = next.groups()[s].name;
+    const std::string& name = SeriesName(model.dataset, next.groups()[s]);
     if (next.treatment(s).pattern != Pattern::kRegular) flat.push_back(name);
-    if (!next.treatment(s).disturbances.empty())
-      disturbed.push_back(name.empty() ? model.dataset.columns.front() : name);
+    if (!next.treatment(s).disturbances.empty()) disturbed.push_back(name);
   }
   if (!flat.empty()) {
     Say("note: ", SomeQuoted(flat),

@@ -44,9 +44,8 @@ void PrintByGroup(const Backtest& backtest, Part part) {
   const std::vector<Group>& groups = backtest.forecasts().groups();
   std::cout << "group,part" << columns.Titles();
   for (Index s = 0; s < std::ssize(groups); ++s) {
-    const std::string& name = groups[s].name;
-    std::cout << NameCell(name.empty() ? backtest.model().dataset.columns.front() : name) << ','
-              << Name(part) << columns.Cells(errors.Only(s));
+    std::cout << NameCell(SeriesName(backtest.model().dataset, groups[s])) << ',' << Name(part)
+              << columns.Cells(errors.Only(s));
   }
 }
 

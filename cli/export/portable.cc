@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "cli/model/forecasts.h"
 #include "cli/readers/sweep_input.h"
 #include "common/base/error.h"
 #include "common/spec/values.h"
@@ -93,8 +94,7 @@ std::vector<ExportedSeries> SeriesOf(const TrainedModel& model) {
     group.split = {.train = group.rows.size()};
     series.scales =
         profile.modelled ? profile.scales : FitOwnScales(model.dataset, group, model.scales);
-    for (Index row = group.rows.begin; row < group.rows.end; ++row)
-      series.nonnegative = series.nonnegative && model.dataset.target(row) >= 0;
+    series.nonnegative = FirstNegative(model.dataset, group) == group.rows.end;
   }
   return all;
 }

@@ -14,13 +14,6 @@
 namespace trawl::cli {
 namespace {
 
-// The row, or the series' end if it has none.
-Index FirstNegative(const Dataset& rows, const Group& group) {
-  Index row = group.rows.begin;
-  while (row < group.rows.end && rows.target(row) >= 0) ++row;
-  return row;
-}
-
 // Exponential smoothing from the mean. An intermittent series' rate shows only over many rows.
 double FlatForecast(std::span<const double> targets, Pattern pattern) {
   const double share = pattern == Pattern::kIntermittent ? 0.03 : 0.3;
@@ -168,6 +161,16 @@ Forecasts ForecastNext(const TrainedModel& model, const Dataset& rows) {
   std::vector<Index> ends;
   for (const Group& group : rows.Groups()) ends.push_back(group.rows.end);
   return {model, rows, ends, Purpose::kForecast};
+}
+
+Index FirstNegative(const Dataset& rows, const Group& group) {
+  Index row = group.rows.begin;
+  while (row < group.rows.end && rows.target(row) >= 0) ++row;
+  return row;
+}
+
+const std::string& SeriesName(const Dataset& rows, const Group& group) {
+  return group.name.empty() ? rows.columns.front() : group.name;
 }
 
 double RoundForecast(double value, const Scale& scale) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "cli/model/disturbances.h"
@@ -69,6 +70,12 @@ class Forecasts {
 // What follows the last row of each series, so that a window is also a series' place. Throws as
 // Infer does.
 Forecasts ForecastNext(const TrainedModel& model, const Dataset& rows);
+
+// The first row of a series whose target is below zero, or the series' end if it has none.
+Index FirstNegative(const Dataset& rows, const Group& group);
+
+// A series that is in no group goes by the name of its target.
+const std::string& SeriesName(const Dataset& rows, const Group& group);
 
 // Rounds a forecast to the digits that float32 knows of a series with that scale, which are more
 // where its level is large beside its changes.

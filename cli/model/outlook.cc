@@ -54,8 +54,7 @@ void NoteDisturbances(const Dataset& rows, const Forecasts& next, std::vector<st
               : fmt::format(
                     "the level moved by {:.4g} at {}, and the forecast stays at the new one",
                     event.size, when);
-      notes.push_back(
-          Concat(Quoted(group.name.empty() ? rows.columns.front() : group.name), ": ", what));
+      notes.push_back(Concat(Quoted(SeriesName(rows, group)), ": ", what));
     }
   }
   if (unnamed > 0)
@@ -99,7 +98,7 @@ std::vector<std::string> NotesOn(const TrainedModel& model, const Dataset& rows,
     for (Index s = 0; s < std::ssize(next.groups()); ++s) {
       const Group& group = next.groups()[s];
       if (next.treatment(s).pattern == pattern && group.rows.size() < fewer_than)
-        names.push_back(group.name.empty() ? rows.columns.front() : group.name);
+        names.push_back(SeriesName(rows, group));
     }
     if (!names.empty()) notes.push_back(Concat(SomeQuoted(names), ": ", what));
   };
