@@ -10,6 +10,7 @@ dependencies:
   - mold=2.40
   # Libraries
   - cli11=2.7
+  - cpp-httplib=0.43
   - eigen=5.0
   - expat=2.8
   - fast_float=8.1
@@ -17,6 +18,7 @@ dependencies:
   - icu=78
   - libarrow=25.0
   - libboost-headers=1.91
+  - libgit2=1.9
   - libgrpc=1.82
   - libhwy=1.4
   - libjpeg-turbo=3

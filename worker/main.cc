@@ -73,7 +73,7 @@ void BeTrainingProcess(const CommandLine& command_line) {
   const std::optional<Index> gpu = command_line.device.gpu;
   ServeAgent(Descriptor(ChildProcess::kPassedDescriptor), command_line.capacity,
              command_line.checkpoint_interval,
-             gpu ? GpuEngineFactory(*gpu, command_line.graphs) : MakeEngine, gpu);
+             gpu ? GpuEngineFactory(*gpu, command_line.graphs) : MakeEngine);
 }
 
 void BeInferenceProcess(const std::filesystem::path& file) {

@@ -133,6 +133,13 @@ void CheckProgram(const v1::Spec& spec) {
   }
   if (program.cores() < 0 || program.cores() > 4096)
     throw SpecError("cores", "'cores' must be from 1 to 4,096");
+  constexpr double kLeastShare = 0.01;
+  const double gpus = program.gpus();
+  const bool is_share = gpus >= kLeastShare && gpus < 1;
+  if (!is_share && !(gpus >= 0 && gpus <= 64 && gpus == std::floor(gpus))) {
+    throw SpecError(
+        "gpus", "'gpus' must be a whole number up to 64, or a share of one card from 0.01 to 1");
+  }
 }
 
 std::string ArgumentsJson(const v1::Program& program, const v1::Point& point) {

@@ -35,9 +35,12 @@ std::array<std::pair<const char*, std::string>, 7> FixedKeys(const v1::Spec& spe
   program.clear_labels();
   program.clear_timeout_seconds();
   program.clear_cores();
+  program.clear_gpus();
+  program.clear_project_folder();
   return {{{"method", Concat(spec.method())},
            {"seed", Concat(spec.seed())},
-           {"metric", Concat(spec.metric().maximize(), spec.metric().name())},
+           {"metric", Concat(spec.metric().maximize(), spec.metric().ranks_best_epoch(),
+                             spec.metric().name())},
            {"repeats", Concat(Repeats(spec))},
            {"keep", Concat(spec.keep())},
            {"split", spec.fold().SerializeAsString()},

@@ -67,6 +67,9 @@ v1::Program ReadProgram(const YamlNode& root) {
     program.set_timeout_seconds(timeout->Duration());
   if (const YamlNode* cores = root.Find("cores"))
     program.set_cores(cores->Integer() < 1 ? -1 : cores->Integer());
+  if (const YamlNode* gpus = root.Find("gpus")) program.set_gpus(gpus->Real());
+  if (const YamlNode* preload = root.Find("preload"))
+    program.set_preloads(preload->OneOf({"false", "true"}) == 1);
   return program;
 }
 

@@ -28,7 +28,7 @@ constexpr auto kKeys = std::to_array<std::string_view>(
      "keep", "ensemble", "parameters", "description", "project", "entity", "early_terminate",
      "max_duration", "repeats"});
 constexpr auto kProgramKeys = std::to_array<std::string_view>(
-    {"program", "command", "requires", "outputs", "files", "timeout", "cores"});
+    {"program", "command", "requires", "outputs", "files", "timeout", "cores", "gpus", "preload"});
 constexpr auto kIgnoredKeys = std::to_array<std::string_view>(
     {"controller", "scheduler", "job", "launch_scheduler", "prior_runs"});
 
@@ -92,7 +92,7 @@ void ReadSubject(const YamlNode& root, const std::filesystem::path& folder, Spec
     *file.spec.mutable_program() = ReadProgram(root);
     return;
   }
-  for (const char* key : {"files", "outputs", "requires", "timeout", "cores"}) {
+  for (const char* key : {"files", "outputs", "requires", "timeout", "cores", "gpus", "preload"}) {
     if (const YamlNode* stray = root.Find(key))
       throw stray->Refusal(Quoted(key), " goes with a 'program' or a 'command'");
   }

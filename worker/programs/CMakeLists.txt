@@ -1,5 +1,5 @@
 trawl_library(trawl_programs
   SOURCES checkpoint_copy.cc open_files.cc outputs.cc printed_metrics.cc printout.cc
-          program_process.cc run_folder.cc
+          program_process.cc project_layout.cc run_folder.cc
   PUBLIC trawl_preprocessing trawl_os
   PRIVATE nlohmann_json::nlohmann_json)

@@ -26,6 +26,8 @@ class ProgramProcess {
     std::map<std::string, std::string> variables;
     std::filesystem::path folder;   // The program runs in it.
     std::filesystem::path scratch;  // Removed by a reaper that is orphaned.
+    // If it is not empty, the launches that share it are forks of one process.
+    std::string preload_key;
   };
   using Reader = std::function<void(std::string_view bytes, bool is_standard_output)>;
 

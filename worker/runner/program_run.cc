@@ -15,6 +15,7 @@
 #include "worker/programs/outputs.h"
 #include "worker/programs/printout.h"
 #include "worker/programs/program_process.h"
+#include "worker/programs/project_layout.h"
 #include "worker/programs/run_folder.h"
 #include "worker/programs/stopwatch.h"
 #include "worker/runner/program_blobs.h"
@@ -60,11 +61,10 @@ std::string Interpreter() {
   return "python3";
 }
 
-// CUDA numbers the cards that the worker's own variable leaves visible.
-std::string VisibleDevices(std::optional<Index> gpu) {
-  if (!gpu) return "";
-  const std::vector<std::string> visible = Split(Variable("CUDA_VISIBLE_DEVICES"), ',');
-  return *gpu < std::ssize(visible) ? visible[*gpu] : std::to_string(*gpu);
+std::string VisibleDevices(const v1::TrainingJob& job) {
+  std::string list;
+  for (const std::string& uuid : job.cards()) list += Concat(list.empty() ? "" : ",", uuid);
+  return list;
 }
 
 class ProgramRun final : public Run {
@@ -81,9 +81,8 @@ class ProgramRun final : public Run {
 
     const RunFolder scratch;
     scratch_ = scratch.path();
-    CreateFolder(work_folder());
     CreateFolder(checkpoint_folder());
-    UnpackFiles(*std::exchange(files, {}), work_folder());
+    LayOutProject(*std::exchange(files, {}), job().program().project_folder(), work_folder());
     checkpoint_copy_ = std::make_unique<CheckpointCopy>(checkpoint_folder(), scratch_ / "saved",
                                                         [this] { NoteProgress(); });
     Resume(std::exchange(checkpoint, {}), std::bind_front(&ProgramRun::Restore, this));
@@ -109,21 +108,22 @@ class ProgramRun final : public Run {
     checkpoint_copy_->MarkSaved();
   }
 
-  ProgramProcess::Launch Prepare(const RunContext& context) const {
+  ProgramProcess::Launch Prepare() const {
     const v1::Program& program = job().program();
     const Surroundings surroundings{.interpreter = Interpreter(),
                                     .json_file = scratch_ / "arguments.json",
                                     .variable = Variable};
     WriteFileAtomically(surroundings.json_file, ArgumentsJson(program, job().point()));
-    ProgramProcess::Launch launch{
-        .arguments = ExpandCommand(program, job().point(), surroundings),
-        .variables = {{"CUDA_VISIBLE_DEVICES", VisibleDevices(context.gpu)},
-                      {"PWD", work_folder()},
-                      {"PYTHONUNBUFFERED", "1"},
-                      {"TRAWL_CHECKPOINT_DIR", checkpoint_folder()},
-                      {"TRAWL_SEED", std::to_string(job().seed())}},
-        .folder = work_folder(),
-        .scratch = scratch_};
+    ProgramProcess::Launch launch{.arguments = ExpandCommand(program, job().point(), surroundings),
+                                  .variables = {{"CUDA_VISIBLE_DEVICES", VisibleDevices(job())},
+                                                {"PWD", work_folder()},
+                                                {"PYTHONUNBUFFERED", "1"},
+                                                {"TRAWL_CHECKPOINT_DIR", checkpoint_folder()},
+                                                {"TRAWL_PARAMETERS_FILE", surroundings.json_file},
+                                                {"TRAWL_SEED", std::to_string(job().seed())}},
+                                  .folder = work_folder(),
+                                  .scratch = scratch_,
+                                  .preload_key = program.preloads() ? job().lease().sweep() : ""};
     for (const char* name :
          {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMEXPR_NUM_THREADS",
           "RAYON_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"}) {
@@ -133,7 +133,8 @@ class ProgramRun final : public Run {
   }
 
   ExitStatus Supervise(const RunContext& context) {
-    ProgramProcess program(Prepare(context));
+    const std::unique_ptr<ProgramProcess> started = context.launcher.Start(Prepare());
+    ProgramProcess& program = *started;
     const ProgramProcess::Reader read = [&](std::string_view bytes, bool is_standard_output) {
       log_changed_ = true;
       NoteProgress();

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "worker/programs/launcher.h"
 #include "worker/runner/blocking_queue.h"
 #include "worker/runner/engine_factory.h"
 #include "worker/runner/loaded_data.h"
@@ -20,13 +21,13 @@ namespace trawl::worker {
 struct RunContext {
   LoadedData& data;
   CorePool& pool;
+  Launcher& launcher;
   EngineFactory make_engine;
   // How long a run trains between checkpoints.
   Seconds checkpoint_interval;
   // Sends the runs' news at once, and waits if the agent is behind. It is called when a run has
   // passed a trial or a rung, or has many epochs to report.
   std::function<void()> send_news;
-  std::optional<Index> gpu;  // The card that the process has, if any.
 };
 
 // One TrainingJob. One thread executes it, while any other may steer it and take its report.

@@ -32,17 +32,17 @@ void AddTime(ActivityTimer& timer, v1::SlotSeconds& totals) {
 class TrainingProcess {
  public:
   TrainingProcess(Descriptor socket, const Capacity& capacity, Seconds checkpoint_interval,
-                  const EngineFactory& make_engine, std::optional<Index> gpu)
+                  const EngineFactory& make_engine)
       : socket_(std::move(socket)),
         capacity_(capacity),
         data_([this](const std::string& hash) { OrderDataset(hash); }),
         pool_(capacity.cores),
         context_{.data = data_,
                  .pool = pool_,
+                 .launcher = launcher_,
                  .make_engine = make_engine,
                  .checkpoint_interval = checkpoint_interval,
-                 .send_news = [this] { ReportRuns(); },
-                 .gpu = gpu} {
+                 .send_news = [this] { ReportRuns(); }} {
     for (Index slot = 0; slot < capacity.cores; ++slot)
       threads_.emplace_back(std::bind_front(&TrainingProcess::ExecuteRuns, this));
     threads_.emplace_back(std::bind_front(&TrainingProcess::ExecuteTimings, this));
@@ -142,6 +142,7 @@ class TrainingProcess {
   const Capacity capacity_;
   LoadedData data_;
   CorePool pool_;
+  Launcher launcher_;
   const RunContext context_;
 
   std::mutex mutex_;  // Held while the runs' news is sent too, which keeps their epochs in order.
@@ -155,8 +156,8 @@ class TrainingProcess {
 }  // namespace
 
 void ServeAgent(Descriptor socket, const Capacity& capacity, Seconds checkpoint_interval,
-                const EngineFactory& make_engine, std::optional<Index> gpu) {
-  TrainingProcess(std::move(socket), capacity, checkpoint_interval, make_engine, gpu).Serve();
+                const EngineFactory& make_engine) {
+  TrainingProcess(std::move(socket), capacity, checkpoint_interval, make_engine).Serve();
 }
 
 }  // namespace trawl::worker

@@ -12,6 +12,6 @@ namespace trawl::worker {
 // The body of the training process: obeys the Orders that arrive on `socket` and sends News, with
 // one run at a time on each core. When the other end closes, it stops its runs and returns.
 void ServeAgent(Descriptor socket, const Capacity& capacity, Seconds checkpoint_interval,
-                const EngineFactory& make_engine, std::optional<Index> gpu);
+                const EngineFactory& make_engine);
 
 }  // namespace trawl::worker

@@ -36,6 +36,7 @@ class RunnerTest : public testing::Test {
     if (sent) run->Receive(*sent);
     run->Execute({.data = data,
                   .pool = pool,
+                  .launcher = launcher,
                   .make_engine = make_engine,
                   .checkpoint_interval = checkpoint_interval,
                   .send_news = [] {}});
@@ -71,6 +72,7 @@ class RunnerTest : public testing::Test {
     return std::make_unique<ScriptedEngine>(recipe, script);
   };
   CorePool pool{1};
+  Launcher launcher;
   Delivery delivery;
   LoadedData data{[this](const std::string& hash) {
     delivery.set_hash(hash);
