@@ -34,7 +34,7 @@ test-deploy: package
 	  python -B -m pytest tests/deploy $(PYTEST_FLAGS)
 
 lint: configure
-	@$(within) build -- cmake --build $(BUILD) --target trawl_generated
+	@$(within) build -- cmake --build $(BUILD) --target trawl_generated trawl_page
 	@$(within) build lint -- scripts/lint.sh $(BUILD)
 
 format:

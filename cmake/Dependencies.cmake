@@ -32,6 +32,11 @@ if(NOT TRAWL_WORKER_ONLY)
       IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
   endforeach()
 
+  # cpp-httplib's CMake package turns on TLS and compression, which loopback does not need.
+  find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+  add_library(httplib::headers INTERFACE IMPORTED)
+  target_include_directories(httplib::headers INTERFACE ${HTTPLIB_INCLUDE_DIR})
+
   # conda-forge's Boost headers come without a CMake package.
   find_path(BOOST_INCLUDE_DIR boost/asio.hpp REQUIRED)
   add_library(Boost::headers INTERFACE IMPORTED)

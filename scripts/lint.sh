@@ -13,9 +13,10 @@ buf format --diff --exit-code proto
 buf lint proto
 files '*.sh' '*.bash' '*.sbatch' .ci/run | xargs -0 shellcheck
 biome ci --error-on-warnings
+packages=$(realpath "$1")/web/node_modules
 # conda-forge's launcher looks for TypeScript in an activated environment.
-CONDA_PREFIX=$(dirname "$(command -v tsc)")/.. tsc --noEmit --strict --checkJs \
-  --target es2023 --module es2022 --moduleDetection force web/*.{js,ts}
+CONDA_PREFIX=$(dirname "$(command -v tsc)")/.. tsc --project web --baseUrl "$packages" \
+  --typeRoots "$packages/@types"
 ruff format --check
 ruff check
 mypy

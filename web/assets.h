@@ -5,5 +5,4 @@
 extern "C" const char kTrawlPageHtml[];
 extern "C" const char kTrawlPageCss[];
 extern "C" const char kTrawlPageJs[];
-extern "C" const char kTrawlPlotlyJs[];
 // NOLINTEND(modernize-avoid-c-arrays)

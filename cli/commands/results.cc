@@ -5,8 +5,7 @@
 #include "cli/commands/output.h"
 #include "cli/terminal/predictions.h"
 #include "client/models/model_loader.h"
-#include "client/view/findings.h"
-#include "web/page.h"
+#include "web/report.h"
 
 namespace trawl::cli {
 namespace {
@@ -70,10 +69,9 @@ struct ReportOptions {
 
 void Report(const Destination& destination, const ReportOptions& options) {
   Session session = Open(destination, options.worker);
-  const web::PageContent content = web::LoadPage(session, options.selection);
-  WriteOutput(options.output.empty() ? "report.html" : options.output, RenderPage(content));
-  Say(Printable(client::Headline(content.sweep, content.shown)));
-  for (const std::string& sentence : content.details) Say(sentence);
+  const web::Report report = web::MakeReport(session, options.selection);
+  WriteOutput(options.output.empty() ? "report.html" : options.output, report.html);
+  for (const std::string& sentence : report.findings) Say(Printable(sentence));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <set>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -7,6 +7,7 @@
 #include "cli/terminal/results.h"
 #include "cli/terminal/text_table.h"
 #include "client/view/problems.h"
+#include "client/view/ranking.h"
 #include "client/view/verdict.h"
 #include "client/view/words.h"
 #include "common/base/error.h"
@@ -30,7 +31,7 @@ class TableWriter : public client::ResultsWriter {
   void Finish() override {
     out_ << "Sweep " << client::DescribeSweep(sweep_) << ", " << client::DescribeState(sweep_)
          << ".\n\n";
-    if (runs_shown_.empty()) {
+    if (ranking_.runs() == 0) {
       out_ << (client::HasEnded(sweep_) ? "No trial completed.\n"
                                         : "No trial has completed yet.\n");
     } else {
@@ -46,7 +47,7 @@ class TableWriter : public client::ResultsWriter {
     // If nothing completed, the reason is among those below.
     if (!sweep_.stop_reason().empty()) {
       const std::string stop = client::DescribeStop(sweep_);
-      out_ << (runs_shown_.empty() && problems_.has_failures()
+      out_ << (ranking_.runs() == 0 && problems_.has_failures()
                    ? stop.substr(0, stop.find(": ", stop.find(": ") + 1))
                    : stop)
            << ".\n";
@@ -69,14 +70,11 @@ class TableWriter : public client::ResultsWriter {
 
   void AddCompleted(const v1::Trial& trial) {
     details_.Add(trial);
-    if (runs_shown_.contains(trial.run())) return;
-    if (std::ssize(runs_shown_) == kMostRows) {
-      cut_short_ = true;
-      return;
-    }
-    runs_shown_.insert(trial.run());
-    std::vector<std::string> cells{client::IsTied(sweep_) ? "="
-                                                          : std::to_string(runs_shown_.size())};
+    if (cut_short_) return;
+    const std::optional<std::string> rank = ranking_.Add(trial);
+    cut_short_ = ranking_.runs() > kMostRows;
+    if (!rank || cut_short_) return;
+    std::vector<std::string> cells{*rank};
     for (const std::string& name : sweep_.varying_parameters()) {
       cells.push_back(client::FormatParameter(trial, name));
     }
@@ -118,7 +116,7 @@ class TableWriter : public client::ResultsWriter {
   std::vector<std::string> metrics_;
   client::VerdictDetails details_;
   TextTable table_;
-  std::set<Index> runs_shown_;
+  client::Ranking ranking_{sweep_};
   bool cut_short_ = false;
   client::Problems problems_;
 };

@@ -37,7 +37,7 @@ TrainedSweep TrainOnce(Session& session, bool may_train, const v1::Spec& spec,
       MessageDifferencer::Equals(earlier->found.spec(), spec)) {
     return *std::move(earlier);
   }
-  if (!may_train) throw BadInput("it is not trained yet, and no worker is connected");
+  if (!may_train) throw BadInput(ModelLoader::kNotTrained);
   session.Say(news);
   const v1::Sweep sweep = Train(session, spec, dataset_hash);
   if (!sweep.has_best()) {

@@ -8,7 +8,10 @@ namespace trawl::client {
 // Downloads the models of a choice. A model whose weights are not stored is trained, once.
 class ModelLoader {
  public:
-  // Unless it `may_train`, loading a model whose weights are not stored throws BadInput.
+  static constexpr const char* kNotTrained = "it is not trained yet, and no worker is connected";
+
+  // Unless it `may_train`, loading a model whose weights are not stored throws BadInput with the
+  // message kNotTrained.
   explicit ModelLoader(Session& session, bool may_train = true)
       : session_(session), may_train_(may_train) {}
 

@@ -234,9 +234,10 @@ void Client::ForEachTrial(const std::string& sweep,
 }
 
 void Client::ForEachEpoch(const std::string& sweep, Index run,
-                          const std::function<void(const v1::Epoch&)>& visit) {
+                          const std::function<void(const v1::Epoch&)>& visit, Index after_epoch) {
   auto request = About<v1::ListEpochsRequest>(sweep);
   request.set_run(run);
+  request.set_after_epoch(after_epoch);
   Call(*link_).Read(&Stub::ListEpochs, request,
                     [&](const auto& page) { std::ranges::for_each(page.epochs(), visit); });
 }

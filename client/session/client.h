@@ -64,10 +64,11 @@ class Client {
                   const std::function<void(const v1::WatchSweepResponse&)>& on_update);
   void ListTrials(const std::string& sweep,
                   const std::function<void(const v1::ListTrialsResponse&)>& on_page);
-  // Visits the trials best first, and the epochs of one run, or of all if `run` is 0.
+  // Visits the trials best first.
   void ForEachTrial(const std::string& sweep, const std::function<void(const v1::Trial&)>& visit);
+  // Visits the epochs that follow `after_epoch` in one run, or in all if `run` is 0.
   void ForEachEpoch(const std::string& sweep, Index run,
-                    const std::function<void(const v1::Epoch&)>& visit);
+                    const std::function<void(const v1::Epoch&)>& visit, Index after_epoch = 0);
   void Backup(const std::function<void(const v1::BackupResponse&)>& on_piece);
 
  private:

@@ -27,7 +27,9 @@ class Session {
   enum class Access : std::uint8_t { kRead, kWrite, kCreate, kDelete };
 
   // The listener must outlive the session. `worker` is started if a local sweep needs one.
-  Session(Destination destination, LocalWorker worker, Access access, Listener& listener);
+  // A process has at most one Interruption, so sessions that live at the same time must share one.
+  Session(Destination destination, LocalWorker worker, Access access, Listener& listener,
+          const Interruption* shared = nullptr);
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -64,7 +66,8 @@ class Session {
   LocalWorker wanted_worker_;
   Listener& listener_;
   // Each member is torn down before those above it.
-  Interruption interruption_;
+  std::optional<Interruption> own_interruption_;
+  const Interruption& interruption_;
   std::optional<WriteObstacle> obstacle_;
   std::optional<StateCopy> copy_;
   std::optional<LocalCoordinator> coordinator_;

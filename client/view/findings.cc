@@ -1,12 +1,15 @@
 #include "client/view/findings.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-#include <optional>
-#include <set>
+#include <string_view>
 
 #include "client/view/verdict.h"
 #include "client/view/words.h"
 #include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/scoring/metrics.h"
 #include "common/spec/parameters.h"
 #include "common/spec/values.h"
 
@@ -18,12 +21,19 @@ std::optional<double> NumberOf(const v1::Trial& trial, const std::string& name) 
   return found == trial.parameters().end() ? std::nullopt : NumberIn(found->second);
 }
 
-std::set<double> NumbersTried(std::span<const v1::Trial> trials, const std::string& name) {
-  std::set<double> tried;
-  for (const v1::Trial& trial : trials) {
-    if (const std::optional<double> number = NumberOf(trial, name)) tried.insert(*number);
-  }
-  return tried;
+// Whether a program's parameter only tells runs apart, so that its order means nothing.
+bool IsLabel(const std::string& name) {
+  constexpr auto kLabels = std::to_array<std::string_view>(
+      {"fold", "id", "idx", "index", "rep", "repeat", "replicate", "rng", "run", "state", "trial"});
+  const std::string lower = Lowercase(name);
+  const std::string last_word = lower.substr(lower.find_last_of("_-./ ") + 1);
+  return lower.find("seed") != std::string::npos || std::ranges::count(kLabels, last_word) > 0;
+}
+
+bool IsDrawn(const v1::Spec& spec, const std::string& name) {
+  const auto parameter = std::ranges::find(spec.parameters(), name, &v1::Parameter::name);
+  return spec.method() != v1::METHOD_GRID && parameter != spec.parameters().end() &&
+         parameter->has_range();
 }
 
 }  // namespace
@@ -51,29 +61,95 @@ std::string Headline(const v1::Sweep& sweep, const v1::Trial& trial) {
   return Concat(subject, " ", DescribeVerdict(sweep, trial));
 }
 
-std::vector<std::string> EdgeHints(const v1::Sweep& sweep, std::span<const v1::Trial> trials) {
-  if (IsTied(sweep)) return {};
-  // Among many drawn values, the outermost twentieth is as good as the end.
+std::vector<std::string> DescribeScope(const v1::Sweep& sweep, const v1::Trial& trial) {
+  std::vector<std::string> sentences;
+  if (trial.state() != v1::TRIAL_STATE_COMPLETED) return sentences;
+  if (sweep.repeats() > 1)
+    sentences.push_back(Concat("Every score is the mean of ", sweep.repeats(), " repeats."));
+  const std::optional<double> series =
+      FindMetric(trial.metrics(), MetricName(Part::kValidation, kSeriesScored));
+  if (series && *series > 1 && !IsProgram(sweep)) {
+    sentences.push_back(Concat("The verdict and the scores pool the errors of ",
+                               FormatCount(std::llround(*series)), " series."));
+  }
+  return sentences;
+}
+
+void EdgeHints::Add(const v1::Trial& trial) {
+  for (const std::string& name : sweep_.varying_parameters()) {
+    const std::optional<double> value = NumberOf(trial, name);
+    if (!value) continue;
+    Tried& tried = values_[name][*value];
+    tried.judged = tried.judged || trial.state() == v1::TRIAL_STATE_COMPLETED ||
+                   trial.state() == v1::TRIAL_STATE_DIVERGED ||
+                   trial.state() == v1::TRIAL_STATE_PRUNED;
+    if (!tried.best_score) tried.best_score = FindMetric(trial.metrics(), sweep_.metric().name());
+  }
+}
+
+// A sweep that draws points without end never has all its results, and is judged as it stands.
+bool EdgeHints::HasEvidence() const {
+  const v1::TrialCounts& counts = sweep_.trials();
+  const Index judged = counts.completed() + counts.diverged() + counts.pruned();
+  const std::optional<Verdict> verdict = Judge(sweep_, sweep_.best());
+  return sweep_.best().metrics().contains(sweep_.metric().name()) && !sweep_.tied() &&
+         (HasEnded(sweep_) || sweep_.open_ended()) && 2 * judged > AllTrials(counts) &&
+         (!verdict || verdict->outcome == Verdict::Outcome::kBetter);
+}
+
+bool EdgeHints::CanGrow(const std::string& name, const Values& values, bool downwards) const {
+  const double lowest = values.begin()->first;
+  const double highest = values.rbegin()->first;
+  // A program's parameter has no known range. It is guessed to stop at 0, and a switch at 1.
+  const bool is_switch = values.size() == 2 && lowest == 0 && highest == 1;
+  if (IsProgram(sweep_)) return !IsLabel(name) && !is_switch && (!downwards || lowest != 0);
+  // Layers 0 and 1 are a linear model and a recurrent one, which the verdict already compares.
+  if (name == "layers" && is_switch) return false;
+  // With patience, the counts past the best epoch all tie.
+  if (name == "epochs" && downwards && sweep_.best().metrics().contains("best_epoch")) return false;
+  const ParameterRule& rule = FindRule(name, TaskOf(sweep_));
+  return downwards ? lowest > rule.min : highest < rule.max;
+}
+
+// The rivals are the values that are not among the outermost `fringe` + 1. A lead counts if it is
+// more than a rounding, and more than the winner's repeats differ among themselves.
+bool EdgeHints::IsClearlyAhead(const Values& values, Index fringe, bool at_bottom) const {
+  constexpr double kRounding = 0.001;
+  const std::string& metric = sweep_.metric().name();
+  const double best = sweep_.best().metrics().at(metric);
+  const double margin =
+      std::max(kRounding * std::abs(best), FindMetric(sweep_.best().spread(), metric).value_or(0));
+  const auto first = std::next(values.begin(), at_bottom ? fringe + 1 : 0);
+  const auto last = std::prev(values.end(), at_bottom ? 0 : fringe + 1);
+  const auto is_close = [&](const auto& rival) {
+    return rival.second.best_score && std::abs(*rival.second.best_score - best) <= margin;
+  };
+  // Nothing shows a slope unless the nearest rival has been judged.
+  return (at_bottom ? first : std::prev(last))->second.judged &&
+         std::none_of(first, last, is_close);
+}
+
+std::vector<std::string> EdgeHints::Describe(const v1::Spec& spec) const {
+  // Among many values, the outermost twentieth is as good as the end.
   constexpr Index kFringe = 20;
+  // Among fewer drawn values than this, the best is often the outermost by chance.
+  constexpr Index kLeastDrawn = 20;
+  if (!HasEvidence()) return {};
   std::vector<std::string> hints;
-  for (const std::string& name : sweep.varying_parameters()) {
-    const std::optional<double> best = NumberOf(sweep.best(), name);
-    const std::set<double> tried = NumbersTried(trials, name);
-    if (!best || tried.size() < 2) continue;
-    // Layers 0 and 1 are a linear model and a recurrent one, which the verdict already compares.
-    if (name == "layers" && !IsProgram(sweep) && tried == std::set{0.0, 1.0}) continue;
-    const Index fringe = (std::ssize(tried) - 1) / kFringe;
-    const Index below = std::distance(tried.begin(), tried.lower_bound(*best));
-    // A program's parameter has no known range, so 0 is guessed to be as low as it goes.
-    const ParameterRule unknown{.min = *tried.begin() == 0 ? 0 : -HUGE_VAL};
-    const ParameterRule& rule = IsProgram(sweep) ? unknown : FindRule(name, TaskOf(sweep));
-    const bool low = below <= fringe && *tried.begin() > rule.min;
-    const bool high = std::ssize(tried) - 1 - below <= fringe && *tried.rbegin() < rule.max;
-    // With patience, the counts past the best epoch all tie.
-    const bool ended_sooner =
-        name == "epochs" && sweep.best().metrics().contains("best_epoch") && low;
-    if ((!low && !high) || ended_sooner) continue;
-    hints.push_back(Concat("The best ", name, ", ", FormatParameter(sweep.best(), name),
+  for (const std::string& name : sweep_.varying_parameters()) {
+    const std::optional<double> best = NumberOf(sweep_.best(), name);
+    const auto found = values_.find(name);
+    if (!best || found == values_.end()) continue;
+    const Values& values = found->second;
+    const Index count = std::ssize(values);
+    if (count < 2 || (IsDrawn(spec, name) && sweep_.runs() < kLeastDrawn * sweep_.repeats()))
+      continue;
+    const Index fringe = (count - 1) / kFringe;
+    const Index below = std::distance(values.begin(), values.lower_bound(*best));
+    const bool low = below <= fringe;
+    if (!low && count - 1 - below > fringe) continue;
+    if (!CanGrow(name, values, low) || !IsClearlyAhead(values, fringe, low)) continue;
+    hints.push_back(Concat("The best ", Printable(name), ", ", FormatParameter(sweep_.best(), name),
                            ", is at the ", low ? "bottom" : "top", " of its range; try ",
                            low ? "lower" : "higher", " values."));
   }

@@ -97,6 +97,18 @@ std::string WithoutValues(std::string message, const v1::Trial& trial) {
 
 }  // namespace
 
+std::string Remedy(const v1::Sweep& sweep, v1::TrialState state) {
+  if (state == v1::TRIAL_STATE_FAILED) {
+    return Concat("If the cause is on a worker, mend it there and run 'trawl retry ",
+                  Printable(sweep.id()), "'. If it is in the ",
+                  IsProgram(sweep) ? "program or the spec" : "spec",
+                  ", change that and run the sweep again.");
+  }
+  if (state != v1::TRIAL_STATE_DIVERGED) return "";
+  return Concat(IsProgram(sweep) ? "Too high a learning rate is the usual cause. " : "",
+                "A retry would only diverge again, so change the spec.");
+}
+
 void MessageGroups::Add(const v1::Trial& trial, const std::string& message) {
   ++trials_;
   // A message may happen to hold a value that is not its own trial's, so either pattern may match.
@@ -109,7 +121,7 @@ void MessageGroups::Add(const v1::Trial& trial, const std::string& message) {
       if (groups_.size() == kMostGroups) return;
       group_by_pattern_.emplace(literal, groups_.size());
       found = group_by_pattern_.emplace(general, groups_.size()).first;
-      groups_.push_back({.first_message = message, .first_trial = trial.id()});
+      groups_.push_back({.first_message = message, .first_trial = trial.id(), .state = trial.state()});
     }
   }
   Group& group = groups_[found->second];
@@ -130,19 +142,30 @@ std::string MessageGroups::DescribeOrigin(const Group& group) {
     sentences.push_back(
         Concat("This is from trial ", group.first_trial, "; the others differ only in values."));
   }
-  if (sentences.empty()) return "";
-  return Printable(fmt::format("  {}", fmt::join(sentences, " "))) + '\n';
+  return Printable(fmt::format("{}", fmt::join(sentences, " ")));
+}
+
+std::vector<Problem> MessageGroups::Largest() const {
+  std::vector<Group> largest = groups_;
+  std::ranges::stable_sort(largest, std::greater(), &Group::trials);
+  std::vector<Problem> problems;
+  for (const Group& group : largest | std::views::take(kMostShown)) {
+    problems.push_back({.message = Concat(FormatCount(group.trials, "trial"), " ",
+                                          PrintableLines(group.first_message, "    ")),
+                        .origin = DescribeOrigin(group),
+                        .trial = group.first_trial,
+                        .state = group.state,
+                        .trials = group.trials});
+  }
+  return problems;
 }
 
 std::string MessageGroups::Describe(std::string_view rest) const {
-  std::vector<Group> largest = groups_;
-  std::ranges::stable_sort(largest, std::greater(), &Group::trials);
   std::string text;
   Index others = trials_;
-  for (const Group& group : largest | std::views::take(kMostShown)) {
-    text += Concat(FormatCount(group.trials, "trial"), " ",
-                   PrintableLines(group.first_message, "    "), DescribeOrigin(group));
-    others -= group.trials;
+  for (const Problem& problem : Largest()) {
+    text += problem.message + (problem.origin.empty() ? "" : Concat("  ", problem.origin, "\n"));
+    others -= problem.trials;
   }
   return others == 0 ? text : Concat(text, FormatCount(others, "more trial"), " ", rest, "\n");
 }

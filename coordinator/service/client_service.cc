@@ -227,7 +227,7 @@ class ClientService final : public v1::ClientService::Service {
     return Answer([&] {
       v1::ListEpochsResponse page;
       ReadEpochs(
-          core_.database, Describe(request->sweep()).id(), request->run(), [&](v1::Epoch epoch) {
+          core_.database, Describe(request->sweep()).id(), request->run(), request->after_epoch(), [&](v1::Epoch epoch) {
             *page.add_epochs() = std::move(epoch);
             return page.epochs_size() < kEpochsPerPage || writer->Write(std::exchange(page, {}));
           });

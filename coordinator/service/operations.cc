@@ -106,7 +106,9 @@ v1::GetTrialResponse GetTrial(Core& core, const v1::GetTrialRequest& request) {
     v1::GetTrialResponse found;
     *found.mutable_sweep() = scheduler.Describe(id);
     *found.mutable_spec() = scheduler.RecordOf(id).spec;
-    found.set_dataset_hash(scheduler.RecordOf(id).dataset.hash);
+    const DatasetRecord& dataset = scheduler.RecordOf(id).dataset;
+    found.set_dataset_hash(dataset.hash);
+    if (dataset.shape) *found.mutable_shape() = ToProto(*dataset.shape);
     return found;
   });
   const v1::Sweep& sweep = response.sweep();

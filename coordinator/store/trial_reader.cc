@@ -1,5 +1,6 @@
 #include "coordinator/store/trial_reader.h"
 
+#include <limits>
 #include <string_view>
 #include <utility>
 
@@ -27,10 +28,10 @@ std::string Trials(std::string_view which) {
 constexpr std::string_view kRanked = "score IS NOT NULL ORDER BY score, number";
 constexpr std::string_view kUnranked = "score IS NULL ORDER BY number";
 
+// Both ranges follow an index, so that asking for one run's newest epochs reads no other row.
 constexpr std::string_view kEpochs = R"(
-    SELECT * FROM epochs WHERE run IN (
-      SELECT run FROM trials WHERE sweep = ?1 AND ?2 IN (0, run)
-      UNION SELECT run FROM repeats WHERE sweep = ?1 AND ?2 IN (0, run))
+    SELECT * FROM epochs
+    WHERE run IN (SELECT id FROM runs WHERE sweep = ? AND id BETWEEN ? AND ?) AND epoch > ?
     ORDER BY run, epoch)";
 
 google::protobuf::Map<std::string, double> MetricsIn(const Rows& row, const char* column) {
@@ -99,9 +100,10 @@ std::optional<v1::Trial> ReadTrial(const std::filesystem::path& database, const 
 }
 
 void ReadEpochs(const std::filesystem::path& database, const std::string& sweep, Index run,
-                const std::function<bool(v1::Epoch)>& visit) {
+                Index after_epoch, const std::function<bool(v1::Epoch)>& visit) {
   Database connection(database, Database::Access::kRead);
-  for (Rows rows = connection.Query(kEpochs, sweep, run); rows.Next();) {
+  const Index last_run = run == 0 ? std::numeric_limits<Index>::max() : run;
+  for (Rows rows = connection.Query(kEpochs, sweep, run, last_run, after_epoch); rows.Next();) {
     v1::Epoch epoch;
     epoch.set_run(rows.Integer("run"));
     epoch.set_epoch(rows.Integer("epoch"));

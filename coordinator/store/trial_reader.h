@@ -34,8 +34,9 @@ std::optional<v1::Trial> ReadFirstRankedTrial(Database& database, const std::str
 // ReadTrial and ReadEpochs see what was last committed, on a connection of their own.
 std::optional<v1::Trial> ReadTrial(const std::filesystem::path& database, const std::string& sweep,
                                    Index number);
-// Reads the epochs of one run, or of all if `run` is 0, for as long as `visit` returns true.
+// Reads the epochs that follow `after_epoch` in one run, or in all if `run` is 0, for as long as
+// `visit` returns true.
 void ReadEpochs(const std::filesystem::path& database, const std::string& sweep, Index run,
-                const std::function<bool(v1::Epoch)>& visit);
+                Index after_epoch, const std::function<bool(v1::Epoch)>& visit);
 
 }  // namespace trawl::coordinator

@@ -1,0 +1,74 @@
+#include "web/live/live_sweep.h"
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+#include <tuple>
+
+#include "web/json_text.h"
+#include "web/sweep_json.h"
+
+namespace trawl::web {
+namespace {
+
+// What is left of a large sweep's curves comes with the next requests.
+constexpr Index kMostEpochsAtOnce = 500'000;
+
+// Revisions rise across all sweeps, so that a sweep that is loaded again is new to every page.
+Index NextRevision() {
+  static std::atomic<Index> last = 0;
+  return ++last;
+}
+
+// Two descriptions of a sweep have the same signature unless some trial has changed between them.
+auto Signature(const v1::Sweep& sweep) {
+  std::set<Index> running;
+  // The description names only some of a large fleet's runs, and not always the same.
+  if (sweep.active_runs_size() < 100) {
+    for (const v1::ActiveRun& run : sweep.active_runs()) running.insert(run.run());
+  }
+  return std::tuple(sweep.state(), sweep.trials().SerializeAsString(), running);
+}
+
+// Listing a large sweep may take a tenth of the time. A small one is listed as often as a page asks.
+std::chrono::steady_clock::duration RestAfter(std::chrono::steady_clock::duration listing) {
+  return (10 * listing) - std::chrono::seconds(2);
+}
+
+}  // namespace
+
+CoordinatorLink::Answer LiveSweep::Since(client::Client& client, Index revision) {
+  const std::scoped_lock lock(mutex_);
+  const Index latest = NextRevision();
+  const v1::Sweep sweep = client.GetSweep(id_);
+  bool current = listing_ && Signature(listing_->sweep) == Signature(sweep);
+  if (const Clock::time_point start = Clock::now(); !current && start >= rests_until_) {
+    listing_ = ListTrials(client, client.GetTrial({.sweep = sweep.id()}));
+    listing_revision_ = latest;
+    rests_until_ = Clock::now() + RestAfter(Clock::now() - start);
+    current = true;
+  }
+  const TrialListing& listing = listing_.value();
+  Curves& curves = curves_ ? *curves_ : curves_.emplace(sweep);
+  const bool all_read = curves.Update(client, sweep, listing.runs, kMostEpochsAtOnce, latest);
+
+  // A page that has everything keeps its revision, so that its next request is the same.
+  const bool changed = std::max(listing_revision_, curves.last_change()) > revision;
+  return {.json = ObjectText({{"revision", std::to_string(changed ? latest : revision)},
+                              {"listing", listing_revision_ > revision ? listing.json : "null"},
+                              {"curves", curves.JsonSince(revision)}}),
+          .complete = current && all_read};
+}
+
+std::string LiveSweep::EstimateImportance() {
+  const std::scoped_lock estimating(importance_mutex_);
+  std::unique_lock lock(mutex_);
+  if (!listing_) throw Unavailable("the trials have not been listed yet");
+  const std::shared_ptr<const client::ImportanceEstimator> estimator = listing_->importance;
+  lock.unlock();
+  if (estimator != estimated_) importance_ = ImportanceJson(estimator->Estimate());
+  estimated_ = estimator;
+  return importance_;
+}
+
+}  // namespace trawl::web
