@@ -1,3 +1,6 @@
 foreach(folder base data scoring preprocessing model os spec net telemetry)
   add_subdirectory(${folder})
 endforeach()
+if(NOT TRAWL_WORKER_ONLY)
+  add_subdirectory(surrogate)
+endif()

@@ -16,6 +16,7 @@ struct ResultsOptions {
   bool history = false;
   bool by_step = false;
   bool by_group = false;
+  bool importance = false;
   Format format = Format::kTable;
 
   void Declare(Flags& flags) {
@@ -26,6 +27,8 @@ struct ResultsOptions {
     flags.Add("--by-group", &by_group, "Print each series' errors, as CSV",
               {.excludes = {"--history", "--by-step"}});
     flags.Add("--trial", &selection.trial, "With one of those: the trial to print", {.type = "ID"});
+    flags.Add("--importance", &importance, "Rank the parameters by their effect on the metric",
+              {.excludes = {"--history", "--by-step", "--by-group", "--trial"}});
     AddFormat(flags, format, /*with_csv=*/true);
   }
 };
@@ -49,6 +52,8 @@ void Results(const Destination& destination, const ResultsOptions& options) {
   Session session = Open(destination);
   if (options.history) {
     PrintHistory(session.client(), options.selection);
+  } else if (options.importance) {
+    PrintImportance(session.client(), options.selection.sweep, options.format);
   } else if (detailed) {
     PrintErrors(session, options);
   } else {
@@ -84,6 +89,7 @@ const Command kResults{.name = "results",
                        .examples =
                            "  trawl results\n"
                            "  trawl results silver --format csv > trials.csv\n"
+                           "  trawl results silver --importance\n"
                            "  trawl results silver --history > curves.csv"};
 
 const Command kReport{

@@ -1,8 +1,12 @@
 #include "cli/terminal/results.h"
 
+#include <fmt/format.h>
+
 #include <vector>
 
 #include "cli/terminal/csv.h"
+#include "cli/terminal/text_table.h"
+#include "client/view/importance.h"
 #include "client/view/problems.h"
 #include "client/view/words.h"
 
@@ -56,6 +60,30 @@ void PrintResults(client::Client& client, const std::string& sweep, Format forma
   if (client::IsTied(described))
     std::cerr << "There is no winner: " << client::DescribeTie(described) << ".\n";
   std::cerr << problems.DescribeWarnings(described);
+}
+
+void PrintImportance(client::Client& client, const std::string& sweep, Format format) {
+  const v1::GetTrialResponse found = client.GetTrial({.sweep = sweep});
+  client::ImportanceEstimator estimator(found.spec());
+  client.ForEachTrial(found.sweep().id(), [&](const v1::Trial& trial) { estimator.Add(trial); });
+  const client::Importance importance = estimator.Estimate();
+  if (format == Format::kJson) {
+    client::WriteJson(importance, std::cout);
+  } else if (format == Format::kCsv) {
+    std::cout << "parameter,importance\n";
+    for (const auto& [parameter, share] : importance.shares)
+      std::cout << TextCell(parameter) << ',' << NumberCell(share) << '\n';
+    std::cerr << importance.summary << '\n';
+  } else if (importance.shares.empty()) {
+    std::cout << importance.summary << '\n';
+  } else {
+    TextTable table(
+        {{.title = "parameter"}, {.title = "importance", .align = TextTable::Align::kRight}});
+    for (const auto& [parameter, share] : importance.shares)
+      table.Add({parameter, fmt::format("{:.0f}%", 100 * share)});
+    table.Print(std::cout);
+    std::cout << '\n' << importance.summary << '\n';
+  }
 }
 
 void PrintHistory(client::Client& client, const client::Selection& selection) {

@@ -17,6 +17,7 @@ std::unique_ptr<client::ResultsWriter> MakeCsvWriter(const v1::Sweep& sweep, std
                                                      const std::set<std::string>& metrics);
 
 void PrintResults(client::Client& client, const std::string& sweep, Format format);
+void PrintImportance(client::Client& client, const std::string& sweep, Format format);
 // Prints each epoch's metrics as CSV: those of the selected trial's run, or else of every run.
 void PrintHistory(client::Client& client, const client::Selection& selection);
 

@@ -1,4 +1,4 @@
 trawl_library(trawl_view
-  SOURCES activity.cc findings.cc json.cc problems.cc verdict.cc words.cc
-  PUBLIC trawl_inspection trawl_spec
+  SOURCES activity.cc findings.cc importance.cc json.cc problems.cc verdict.cc words.cc
+  PUBLIC trawl_inspection trawl_spec trawl_surrogate
   PRIVATE fmt::fmt)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "client/view/activity.h"
+#include "client/view/importance.h"
 #include "client/view/verdict.h"
 #include "client/view/words.h"
 #include "common/spec/values.h"
@@ -129,6 +130,16 @@ class JsonWriter : public ResultsWriter {
 
 }  // namespace
 
+Json ImportanceJson(const Importance& importance) {
+  Json shares = Json::array();
+  for (const auto& [parameter, share] : importance.shares)
+    shares.push_back({{"parameter", parameter}, {"importance", share}});
+  return {{"importance", shares},
+          {"summary", importance.summary},
+          {"trials", importance.trials},
+          {"explained", OrNull(!importance.shares.empty(), importance.explained)}};
+}
+
 Json TrialJson(const v1::Trial& trial) {
   Json parameters = Json::object();
   for (const auto& [name, value] : Sorted(trial.parameters())) parameters[name] = ToJson(value);
@@ -235,6 +246,10 @@ void WriteJson(const CorpusInspection& inspection, std::ostream& out) {
          {"baseline", inspection.baseline},
          {"notes", inspection.notes}},
         out);
+}
+
+void WriteJson(const Importance& importance, std::ostream& out) {
+  Write(ImportanceJson(importance), out);
 }
 
 void WriteJson(const v1::Sweep& sweep, std::ostream& out) {

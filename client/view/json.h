@@ -10,6 +10,9 @@
 // The JSON that every front end shows. docs/cli.md describes it, and its keys are released.
 namespace trawl::client {
 
+struct Importance;
+
+nlohmann::ordered_json ImportanceJson(const Importance& importance);
 nlohmann::ordered_json TrialJson(const v1::Trial& trial);
 // Leaves out what changes from moment to moment, such as the throughput.
 nlohmann::ordered_json SweepJson(const v1::Sweep& sweep);
@@ -30,6 +33,7 @@ std::unique_ptr<ResultsWriter> MakeJsonWriter(const v1::Sweep& sweep, std::ostre
 // Each overload writes one document in ASCII, so that no control character reaches a terminal.
 void WriteJson(const TableInspection& inspection, std::ostream& out);
 void WriteJson(const CorpusInspection& inspection, std::ostream& out);
+void WriteJson(const Importance& importance, std::ostream& out);
 void WriteJson(const v1::Sweep& sweep, std::ostream& out);
 void WriteJson(const v1::ListSweepsResponse& list, std::ostream& out);
 void WriteJson(const v1::ListWorkersResponse& list, std::ostream& out);

@@ -5,6 +5,11 @@
 #include "common/spec/values.h"
 
 namespace trawl {
+namespace {
+
+constexpr double kLargestWhole = 1e15;
+
+}  // namespace
 
 std::optional<Index> DomainSize(const v1::Parameter& parameter) {
   if (parameter.has_choices()) return parameter.choices().values_size();
@@ -19,7 +24,6 @@ v1::Value DomainValue(const v1::Parameter& parameter, Index index) {
 }
 
 v1::Value Quantised(const v1::Range& range, double number) {
-  constexpr double kLargestWhole = 1e15;
   const double q = range.q();
   if (q <= 0) return RealValue(number);
   const double multiple = std::nearbyint(number / q);
@@ -28,6 +32,45 @@ v1::Value Quantised(const v1::Range& range, double number) {
   // Dividing by 10 gives 0.3, where multiplying by 0.1 would not.
   const double inverse = 1 / q;
   return RealValue((inverse == std::floor(inverse) ? multiple / inverse : multiple * q) + 0.0);
+}
+
+bool AreSame(const v1::Value& a, const v1::Value& b) {
+  return a.SerializeAsString() == b.SerializeAsString();
+}
+
+DomainLookup::DomainLookup(const v1::Parameter& parameter) : range_(parameter.range()) {
+  for (Index index = 0; const v1::Value& value : parameter.choices().values())
+    choices_.emplace(value.SerializeAsString(), index++);
+}
+
+std::optional<Index> DomainLookup::Find(const v1::Value& value) const {
+  const std::optional<double> number = NumberIn(value);
+  const std::optional<Index> whole = number ? WholeNumber(*number) : std::nullopt;
+  if (range_.distribution() == v1::Range::DISTRIBUTION_INT_UNIFORM) {
+    if (!whole || !number || *number < range_.min() || *number > range_.max()) return std::nullopt;
+    return WholeNumber(*number - range_.min());
+  }
+  auto found = choices_.find(value.SerializeAsString());
+  if (found == choices_.end() && whole) {
+    const v1::Value respelt =
+        value.has_real() ? IntegerValue(*whole) : RealValue(static_cast<double>(*whole));
+    found = choices_.find(respelt.SerializeAsString());
+  }
+  return found == choices_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::set<Index> DomainLookup::FindAll(
+    const google::protobuf::RepeatedPtrField<v1::Value>& values) const {
+  std::set<Index> indices;
+  for (const v1::Value& value : values) {
+    if (const std::optional<Index> index = Find(value)) indices.insert(*index);
+  }
+  return indices;
+}
+
+std::optional<Index> WholeNumber(double number) {
+  if (number != std::floor(number) || std::abs(number) > kLargestWhole) return std::nullopt;
+  return std::llround(number);
 }
 
 }  // namespace trawl

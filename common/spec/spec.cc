@@ -10,6 +10,7 @@
 #include "common/base/text.h"
 #include "common/model/cost.h"
 #include "common/scoring/metrics.h"
+#include "common/spec/conditions.h"
 #include "common/spec/domain.h"
 #include "common/spec/familiar_words.h"
 #include "common/spec/parameters.h"
@@ -25,13 +26,6 @@ constexpr Index kMostKept = 1000;
 constexpr Index kMostRepeats = 100;
 // Whole numbers up to here are exact as doubles.
 constexpr double kLargestWhole = 1e15;
-
-const v1::Parameter* FindParameter(const v1::Spec& spec, std::string_view name) {
-  for (const v1::Parameter& parameter : spec.parameters()) {
-    if (parameter.name() == name) return &parameter;
-  }
-  return nullptr;
-}
 
 // The values at which a valid parameter can be at its most or least demanding: the ends of a span
 // of numbers, and every word, flag and per-layer list.

@@ -5,7 +5,7 @@
 
 #include "common/spec/domain.h"
 #include "common/spec/search.h"
-#include "coordinator/search/distributions.h"
+#include "common/surrogate/distributions.h"
 
 namespace trawl::coordinator {
 

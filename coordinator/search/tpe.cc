@@ -6,7 +6,7 @@
 
 #include "common/spec/domain.h"
 #include "common/spec/values.h"
-#include "coordinator/search/distributions.h"
+#include "common/surrogate/distributions.h"
 
 namespace trawl::coordinator {
 namespace {

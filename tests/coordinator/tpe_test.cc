@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coordinator/search/distributions.h"
+#include "common/surrogate/distributions.h"
 #include "coordinator/search/hyperband.h"
 #include "tests/coordinator/specs.h"
 

@@ -45,4 +45,15 @@ inline void AddRange(v1::Spec& spec, const std::string& name, v1::Range::Distrib
   parameter.mutable_range()->set_max(max);
 }
 
+// Gives `child` the condition that `parent` has a value in a JSON list.
+inline void AddCondition(v1::Spec& spec, std::string_view child, std::string_view parent,
+                         std::string_view json) {
+  for (v1::Parameter& parameter : *spec.mutable_parameters()) {
+    if (parameter.name() != child) continue;
+    v1::Condition& condition = *parameter.add_conditions();
+    condition.set_parameter(parent);
+    *condition.mutable_values() = ValueOf(json).list().values();
+  }
+}
+
 }  // namespace trawl

@@ -1,4 +1,4 @@
-#include "coordinator/search/distributions.h"
+#include "common/surrogate/distributions.h"
 
 #include <algorithm>
 #include <boost/math/distributions/beta.hpp>
@@ -9,7 +9,7 @@
 
 #include "common/spec/domain.h"
 
-namespace trawl::coordinator {
+namespace trawl {
 namespace {
 
 namespace math = boost::math;
@@ -78,4 +78,4 @@ double PlaceOf(const v1::Range& range, double number) {
   }
 }
 
-}  // namespace trawl::coordinator
+}  // namespace trawl
