@@ -13,10 +13,18 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from browser import Browser
+from browser import PAINTED, Browser
 from tables import print_header, print_row
 
 REPEATS = 5
+# A row, a curve, a line of the parallel coordinates, a cell and a point.
+CLICKED = [
+    "#trials tbody tr:nth-child(3) td",
+    "#curves .surface",
+    ".parallel .surface",
+    "#heat-map tbody button",
+    "#by-parameter .surface",
+]
 START = datetime.datetime(2000, 1, 1)
 
 
@@ -116,27 +124,40 @@ def time_default_sweeps(trawl: Path, folder: Path) -> None:
         print_row(f"{rows:,} rows", f"{seconds:.0f}")
 
 
+def time_click(browser: Browser, target: str) -> float:
+    """The milliseconds from letting the button go until the page has been painted again."""
+    browser.evaluate(f"""addEventListener("pointerup", (event) => {{
+      window.answered = {PAINTED}.then(() => performance.now() - event.timeStamp);
+    }}, {{once: true}})""")
+    browser.click(target)
+    milliseconds: float = browser.evaluate("window.answered")
+    return milliseconds
+
+
 def time_reports(trawl: Path, folder: Path) -> None:
-    print_header("A report of 6,000 trials", "Seconds until every figure is drawn")
+    print_header("A report of 6,000 trials", "Seconds to draw", "Slowest click, ms", "MB")
     write(folder / "data.csv", 200, plain)
     rates = {"min": 0.0005, "max": 0.005, "step": 0.0005}
     model = {"window": 4, "neurons": {"min": 2, "max": 24, "step": 2}, "learning_rate": rates}
     sweeps = {
         "120 runs of 50": model | {"epochs": {"min": 1, "max": 50, "step": 1}},
-        "6,000 runs": model | {"epochs": 1, "clip_norm": {"min": 1, "max": 50, "step": 1}},
+        "6,000 runs of 10 epochs": model | {"epochs": 10, "clip_norm": {"min": 1, "max": 50, "step": 1}},
     }
     for title, parameters in sweeps.items():
         data = {"path": "data.csv", "target": 2, "horizon": 20}
         (folder / "sweep.yaml").write_text(json.dumps({"data": data, "parameters": parameters}))
         measure(folder, trawl, "run", "sweep.yaml")
         measure(folder, trawl, "report")
-        openings = []
+        page = folder / "report.html"
+        openings, clicks = [], []
         for _ in range(REPEATS):
             browser = Browser(Path(tempfile.mkdtemp(dir=folder)))
             time.sleep(2)  # Its own start-up would share the cores.
-            openings.append(browser.open(folder / "report.html"))
+            openings.append(browser.open(page))
+            clicks.append(max(time_click(browser, target) for target in CLICKED))
             browser.close()
-        print_row(title, f"{statistics.median(openings):.2f}")
+        figures = [statistics.median(openings), statistics.median(clicks), page.stat().st_size / 1e6]
+        print_row(title, *(f"{figure:.{digits}f}" for figure, digits in zip(figures, [2, 0, 1], strict=True)))
 
 
 def main() -> None:

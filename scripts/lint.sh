@@ -15,8 +15,7 @@ files '*.sh' '*.bash' '*.sbatch' .ci/run | xargs -0 shellcheck
 biome ci --error-on-warnings
 packages=$(realpath "$1")/web/node_modules
 # conda-forge's launcher looks for TypeScript in an activated environment.
-CONDA_PREFIX=$(dirname "$(command -v tsc)")/.. tsc --project web --baseUrl "$packages" \
-  --typeRoots "$packages/@types"
+CONDA_PREFIX=$(dirname "$(command -v tsc)")/.. tsc --project web --baseUrl "$packages"
 ruff format --check
 ruff check
 mypy

@@ -89,8 +89,9 @@ bool Curves::Update(client::Client& client, const v1::Sweep& sweep,
     ++cost;
     Add(epoch);
   };
-  const bool at_once = !stale.empty() && sweep.epochs_trained() <=
-                                             std::min(most_epochs, kEpochsPerCall * std::ssize(stale));
+  const bool at_once =
+      !stale.empty() &&
+      sweep.epochs_trained() <= std::min(most_epochs, kEpochsPerCall * std::ssize(stale));
   if (at_once) client.ForEachEpoch(sweep.id(), 0, add);
   unread_runs_ = 0;
   for (const RunState& state : stale) {

@@ -132,7 +132,8 @@ Json ForecastFigures::BacktestJson(Index series) const {
   const Group& group = forecasts.groups()[series];
   const RowRange origins = group.Origins(scored_->HeldOutPart(), 1, horizon);
   if (origins.size() <= 0) return nullptr;
-  const Index wanted = RowsWanted(std::max<Index>(7 * horizon, 150), std::max<Index>(2 * horizon, 40));
+  const Index wanted =
+      RowsWanted(std::max<Index>(7 * horizon, 150), std::max<Index>(2 * horizon, 40));
   const Index windows = std::min((origins.size() - 1) / horizon, wanted / horizon) + 1;
   const Index first = origins.end - 1 - ((windows - 1) * horizon);
 

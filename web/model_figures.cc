@@ -86,7 +86,8 @@ class Drawing {
 
   // `scored` is the found trial's model. On a server that has no worker, nothing is trained.
   ComingForecast ForecastComing(client::ModelChoice choice, const ModelPointer& scored) {
-    const bool has_worker = (session_.local() && session_.writable()) || found_.sweep().workers() > 0;
+    const bool has_worker =
+        (session_.local() && session_.writable()) || found_.sweep().workers() > 0;
     const client::ModelLoader loader(session_, may_train_ && has_worker);
     ComingForecast coming{.model = scored};
     try {

@@ -21,8 +21,8 @@ struct ModelFigures {
 enum class Training : std::uint8_t { kAllowed, kNever };
 
 // Runs the model of the completed trial that `selection` has `found`. The coming forecast is the
-// one that `trawl predict` gives for that selection. If the model cannot be had or used, the figures
-// only say why.
+// one that `trawl predict` gives for that selection. If the model cannot be had or used, the
+// figures only say why.
 ModelFigures DrawModel(client::Session& session, const client::Selection& selection,
                        const v1::GetTrialResponse& found, Training training);
 

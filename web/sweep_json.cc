@@ -29,9 +29,9 @@ std::string DescribeStop(const v1::Sweep& sweep) {
 // A saved page is passed around, so its commands name none of the user's folders.
 std::string DescribeHold(const v1::Sweep& sweep, const client::Destination& destination) {
   if (client::HasEnded(sweep)) return "";
-  const std::string remedy = Concat(
-      " '", client::Destination{.server = destination.server}.ResumeCommand(sweep.id()),
-      "' continues it.");
+  const std::string remedy =
+      Concat(" '", client::Destination{.server = destination.server}.ResumeCommand(sweep.id()),
+             "' continues it.");
   if (sweep.state() == v1::SWEEP_STATE_PAUSED) return "The sweep is paused." + remedy;
   if (destination.local() && sweep.workers() == 0) return "Nothing is training the sweep." + remedy;
   return sweep.waiting().empty() ? "" : "The sweep is " + client::DescribeWaiting(sweep);

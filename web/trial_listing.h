@@ -25,7 +25,8 @@ struct TrialListing {
   std::vector<v1::Trial> notable;
   std::vector<std::string> details;  // The sentences that follow the found trial's headline.
   std::vector<std::string> hints;
-  // It has been given every trial. Its estimate takes longer than the listing, and so is left to do.
+  // It has been given every trial. Its estimate takes longer than the listing, and so is left to
+  // do.
   std::shared_ptr<const client::ImportanceEstimator> importance;
 };
 

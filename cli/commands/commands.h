@@ -11,7 +11,7 @@ extern const Command kRun, kPlan, kSubmit, kExtend;                       // run
 extern const Command kInspect;                                            // inspect.cc
 extern const Command kWatch, kStatus, kList, kWorkers;                    // status.cc
 extern const Command kResults, kReport;                                   // results.cc
-extern const Command kUi;  // ui.cc
+extern const Command kUi;                                                 // ui.cc
 extern const Command kPredict;                                            // predict.cc
 extern const Command kRefit, kBacktest, kExport;                          // models.cc
 extern const Command kLogs, kFetch;                                       // programs.cc
@@ -19,8 +19,8 @@ extern const Command kPause, kResume, kCancel, kRetry, kDelete, kBackup;  // man
 
 // The help lists the commands in this order.
 inline constexpr std::array kCommands{
-    &kRun,    &kPlan,    &kInspect, &kSubmit,   &kExtend, &kWatch, &kStatus, &kResults,
-    &kReport, &kUi, &kPredict, &kRefit,   &kBacktest, &kExport, &kLogs,  &kFetch,  &kPause,
-    &kResume, &kCancel,  &kRetry,   &kDelete,   &kBackup, &kList,  &kWorkers};
+    &kRun,    &kPlan,   &kInspect, &kSubmit, &kExtend,   &kWatch,  &kStatus, &kResults,
+    &kReport, &kUi,     &kPredict, &kRefit,  &kBacktest, &kExport, &kLogs,   &kFetch,
+    &kPause,  &kResume, &kCancel,  &kRetry,  &kDelete,   &kBackup, &kList,   &kWorkers};
 
 }  // namespace trawl::cli

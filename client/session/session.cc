@@ -17,8 +17,11 @@ constexpr Seconds kWorkerGrace(900);
 
 }  // namespace
 
-Session::Session(Destination destination, LocalWorker worker, Access access, Listener& listener, const Interruption* shared)
-    : destination_(std::move(destination)), wanted_worker_(std::move(worker)), listener_(listener),
+Session::Session(Destination destination, LocalWorker worker, Access access, Listener& listener,
+                 const Interruption* shared)
+    : destination_(std::move(destination)),
+      wanted_worker_(std::move(worker)),
+      listener_(listener),
       interruption_(shared != nullptr ? *shared : own_interruption_.emplace()) {
   if (local()) OpenLocal(destination_.state, access);
   if (coordinator_) {

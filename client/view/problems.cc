@@ -121,7 +121,8 @@ void MessageGroups::Add(const v1::Trial& trial, const std::string& message) {
       if (groups_.size() == kMostGroups) return;
       group_by_pattern_.emplace(literal, groups_.size());
       found = group_by_pattern_.emplace(general, groups_.size()).first;
-      groups_.push_back({.first_message = message, .first_trial = trial.id(), .state = trial.state()});
+      groups_.push_back(
+          {.first_message = message, .first_trial = trial.id(), .state = trial.state()});
     }
   }
   Group& group = groups_[found->second];

@@ -226,11 +226,12 @@ class ClientService final : public v1::ClientService::Service {
                     grpc::ServerWriter<v1::ListEpochsResponse>* writer) override {
     return Answer([&] {
       v1::ListEpochsResponse page;
-      ReadEpochs(
-          core_.database, Describe(request->sweep()).id(), request->run(), request->after_epoch(), [&](v1::Epoch epoch) {
-            *page.add_epochs() = std::move(epoch);
-            return page.epochs_size() < kEpochsPerPage || writer->Write(std::exchange(page, {}));
-          });
+      ReadEpochs(core_.database, Describe(request->sweep()).id(), request->run(),
+                 request->after_epoch(), [&](v1::Epoch epoch) {
+                   *page.add_epochs() = std::move(epoch);
+                   return page.epochs_size() < kEpochsPerPage ||
+                          writer->Write(std::exchange(page, {}));
+                 });
       writer->Write(page);
     });
   }

@@ -1,4 +1,4 @@
-"""Headless Chromium with no network, driven through its DevTools pipe."""
+"""Headless Chromium with no network but loopback, driven through its DevTools pipe."""
 
 import base64
 import json
@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 import subprocess
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
     "--window-size=1280,900",
     "--hide-scrollbars",
 ]
@@ -29,6 +31,24 @@ PATIENCE_SECONDS = 120
 DRAWN = """new Promise((done) => new PerformanceObserver((list) => {
   for (const mark of list.getEntriesByName("drawn")) done(mark.startTime);
 }).observe({type: "mark", buffered: true}))"""
+PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+
+# The keys on which the browser itself acts.
+KEY_CODES = {"Tab": 9, "Enter": 13, "ArrowUp": 38, "ArrowDown": 40}
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Screen:
+    width: int = 1280
+    height: int = 900
+    touch: bool = False
+    dark: bool = False
+
+
+DESKTOP = Screen()
+PHONE = Screen(width=390, height=844, touch=True)
 
 
 class Browser:
@@ -48,6 +68,8 @@ class Browser:
         self.pipe, self.unread = ours, b""
         self.calls = 0
         self.session: dict[str, str] = {}
+        self.tab: dict[str, str] = {}
+        self.screen = DESKTOP
         self.events: list[dict[str, Any]] = []
 
     def receive(self) -> dict[str, Any]:
@@ -73,19 +95,39 @@ class Browser:
     def seen(self, method: str) -> list[Any]:
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, page: Path) -> float:
-        """Opens a report, which must neither fail nor fetch. Returns the seconds taken."""
-        self.session, self.events = {}, []
-        tab = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **tab)
+    def visit(self, url: str, screen: Screen = DESKTOP) -> None:
+        """Loads a page in a new tab, and closes the last."""
+        self.leave()
+        self.tab = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **self.tab)
         for domain in ["Page", "Runtime", "Network", "Log"]:
             self.call(f"{domain}.enable")
-        self.call("Page.navigate", url=page.as_uri())
+        self.emulate(screen)
+        self.events = []
+        self.call("Page.navigate", url=url)
         while not self.seen("Page.loadEventFired"):
             self.receive()
         assert not self.seen("Runtime.exceptionThrown")
+
+    def leave(self) -> None:
+        self.session = {}
+        if self.tab:
+            self.call("Target.closeTarget", **self.tab)
+        self.tab = {}
+
+    def emulate(self, screen: Screen) -> None:
+        self.screen = screen
+        size = {"width": screen.width, "height": screen.height, "deviceScaleFactor": 1}
+        self.call("Emulation.setDeviceMetricsOverride", mobile=screen.touch, **size)
+        self.call("Emulation.setTouchEmulationEnabled", enabled=screen.touch)
+        scheme = {"name": "prefers-color-scheme", "value": "dark" if screen.dark else "light"}
+        self.call("Emulation.setEmulatedMedia", features=[scheme])
+
+    def open(self, page: Path, screen: Screen = DESKTOP) -> float:
+        """Opens a report, which must neither fail nor fetch. Returns the seconds taken."""
+        self.visit(page.as_uri(), screen)
         milliseconds: float = self.evaluate(DRAWN)
-        assert not self.seen("Runtime.exceptionThrown") + self.seen("Log.entryAdded")
+        assert not self.seen("Log.entryAdded")
         urls = {event["request"]["url"] for event in self.seen("Network.requestWillBeSent")}
         assert {url for url in urls if not url.startswith("data:")} == {page.as_uri()}
         return milliseconds / 1000
@@ -95,6 +137,7 @@ class Browser:
             "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
         )
         assert "exceptionDetails" not in reply, reply
+        assert not self.seen("Runtime.exceptionThrown"), self.seen("Runtime.exceptionThrown")
         return reply["result"].get("value")
 
     def texts(self, selector: str) -> list[str]:
@@ -103,10 +146,64 @@ class Browser:
         )
         return found
 
-    def screenshot(self, path: Path, height: int) -> None:
-        clip = {"x": 0, "y": 0, "width": 1280, "height": height, "scale": 1}
-        shot = self.call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
-        path.write_bytes(base64.b64decode(shot["data"]))
+    def text(self, selector: str) -> str:
+        """The text of all that match, which is empty if none does."""
+        return " ".join(self.texts(selector))
+
+    def locate(self, selector: str, across: float = 0.5, down: float = 0.5) -> Point:
+        """Brings an element into view, and returns the point at those shares of its size."""
+        x, y = self.evaluate(f"""(() => {{
+          const element = document.querySelector({selector!r});
+          const {{top, bottom}} = element.getBoundingClientRect();
+          if (top < 0 || bottom > innerHeight - 80) element.scrollIntoView({{block: "center"}});
+          const box = element.getBoundingClientRect();
+          return [box.left + {across} * box.width, box.top + {down} * box.height];
+        }})()""")
+        self.evaluate(PAINTED)
+        return x, y
+
+    def drag(self, start: Point, end: Point, steps: int = 4) -> None:
+        """Presses, moves and lets go, with a finger if the screen takes touch."""
+        path = [
+            {axis: a + (b - a) * step / max(steps, 1) for axis, a, b in zip("xy", start, end, strict=True)}
+            for step in range(steps + 1)
+        ]
+        if self.screen.touch:
+            self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=path[:1])
+            for point in path[1:]:
+                self.call("Input.dispatchTouchEvent", type="touchMove", touchPoints=[point])
+            self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        else:
+            held = {"button": "left", "clickCount": 1}
+            self.call("Input.dispatchMouseEvent", type="mousePressed", **held, **path[0])
+            for point in path[1:]:
+                self.call("Input.dispatchMouseEvent", type="mouseMoved", button="left", **point)
+            self.call("Input.dispatchMouseEvent", type="mouseReleased", **held, **path[-1])
+        self.evaluate(PAINTED)
+
+    def click(self, target: str | Point) -> None:
+        """Clicks or taps a point, or the middle of an element."""
+        point = self.locate(target) if isinstance(target, str) else target
+        self.drag(point, point, steps=0)
+
+    def press(self, selector: str, *keys: str, shift: bool = False) -> None:
+        """Puts the focus on an element, unless the selector is empty, and presses the keys."""
+        if selector:
+            self.evaluate(f"document.querySelector({selector!r}).focus()")
+        for key in keys:
+            typed = {"Enter": "\r"}.get(key, key if len(key) == 1 else "")
+            event = {"key": key, "modifiers": 8 * shift, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
+            self.call("Input.dispatchKeyEvent", type="keyDown", text=typed, **event)
+            self.call("Input.dispatchKeyEvent", type="keyUp", **event)
+
+    def screenshot(self, path: Path, height: int | None = None) -> None:
+        """Saves the top of the page, or all of it, as a window of that height would show it."""
+        screen = self.screen
+        whole = height or self.evaluate("document.documentElement.scrollHeight")
+        self.emulate(replace(screen, height=whole))
+        self.evaluate(PAINTED)
+        path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+        self.emulate(screen)
 
     def close(self) -> None:
         self.pipe.close()

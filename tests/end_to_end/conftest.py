@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "page")
 
 from browser import CHROMIUM, Browser  # noqa: E402
 from harness import Sandbox  # noqa: E402

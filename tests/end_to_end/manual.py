@@ -20,7 +20,8 @@ from monitoring import free_address
 from workbooks import sheet, write_workbook
 
 # The blocks that a test cannot run, by how each starts. They need a compiler, a GPU, root, another
-# system or a client that the test environment lacks. `make test-deploy` covers those of deploy.md.
+# system or a client that the test environment lacks. `make test-deploy` covers those of deploy.md,
+# and test_ui.py the one that serves a page until Ctrl-C.
 CANNOT_RUN = {
     "README.md": ["make demo"],
     "docs/deploy.md": [
@@ -33,6 +34,7 @@ CANNOT_RUN = {
         "export PATH=~/trawl/bin",
     ],
     "docs/gpu.md": ["make build build-cuda", "python3 bench/gpu/run.py"],
+    "docs/report.md": ["trawl ui"],
     "docs/sql.md": ["sqlite3"],
 }
 

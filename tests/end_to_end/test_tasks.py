@@ -190,8 +190,8 @@ def test_the_report_counts_the_guesses_that_predict_prints(
     )
     box.trawl("report", "-o", "page.html")
     browser.open(box.folder / "page.html")
-    drawn = browser.evaluate('document.querySelector(".plot").data[0].text')
-    assert drawn == [[str(counts[actual, guess] or "") for guess in "012"] for actual in "012"]
+    drawn = browser.texts("#confusion .cell")
+    assert drawn == [str(counts[actual, guess] or "") for actual in "012" for guess in "012"]
     assert "on the test part: accuracy" in browser.texts("#verdict")[0]
 
 

@@ -41,7 +41,8 @@ HttpResponse CoordinatorLink::Read(const std::string& key,
   // The stamp is taken first, so that a change during the read makes the answer stale.
   Stamp stamp;
   if (!options_.destination.IsUp()) {
-    const std::filesystem::path database = options_.destination.state / StateDirectory::kDatabaseName;
+    const std::filesystem::path database =
+        options_.destination.state / StateDirectory::kDatabaseName;
     std::error_code absent;
     for (const char* ending : {"", "-wal"})
       stamp.push_back(std::filesystem::last_write_time(database.native() + ending, absent));

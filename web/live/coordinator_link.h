@@ -32,9 +32,9 @@ HttpResponse ErrorResponse(const Error& error);
 // The live page's way to its coordinator, for any number of threads.
 //
 // A server has one session throughout. Locally, each request has its own, so that between requests
-// nothing is held: the coordinator of a `trawl run` ends with that command, and any other can start.
-// While no coordinator runs and the database does not change, an answer stays true, and is given
-// again without starting one.
+// nothing is held: the coordinator of a `trawl run` ends with that command, and any other can
+// start. While no coordinator runs and the database does not change, an answer stays true, and is
+// given again without starting one.
 class CoordinatorLink {
  public:
   struct Answer {
@@ -46,8 +46,8 @@ class CoordinatorLink {
 
   std::shared_ptr<client::Session> Open(client::Session::Access access) const;
 
-  // Returns what `read` answers, or its refusal. Requests with the same key get the same answer from
-  // the same state. Throws whatever else `read` does.
+  // Returns what `read` answers, or its refusal. Requests with the same key get the same answer
+  // from the same state. Throws whatever else `read` does.
   HttpResponse Read(const std::string& key, const std::function<Answer(client::Session&)>& read);
 
  private:

@@ -45,7 +45,8 @@ LiveSite::LiveSite(const SessionOptions& options, const std::string& sweep)
   } else if (!destination_.local()) {
     link_.Open(Access::kRead)->client().ListWorkers();
   }
-  const std::string place = destination_.local() ? destination_.state.native() : destination_.server;
+  const std::string place =
+      destination_.local() ? destination_.state.native() : destination_.server;
   page_ = RenderPage(PageKind::kLive,
                      ObjectText({{"sweep", StringText(id)}, {"place", StringText(place)}}));
 }
@@ -65,7 +66,8 @@ HttpResponse LiveSite::Answer(const HttpRequest& request) try {
 HttpResponse LiveSite::Query(const HttpRequest& request) {
   const std::string& path = request.path;
   if (path.empty()) return {.body = page_, .type = "text/html; charset=utf-8"};
-  if (path == "api/training") return {.body = StringText(training_.FailureOf(request.Get("sweep")))};
+  if (path == "api/training")
+    return {.body = StringText(training_.FailureOf(request.Get("sweep")))};
   if (path == "api/importance") return {.body = SweepFor(request)->EstimateImportance()};
   if (path == "api/model") return {.body = ModelFor(request)->json};
   if (path == "api/series") {
@@ -85,7 +87,8 @@ HttpResponse LiveSite::Query(const HttpRequest& request) {
 
 CoordinatorLink::Answer LiveSite::Poll(client::Session& session, const HttpRequest& request) {
   client::Client& client = session.client();
-  if (request.path == "api/overview") return {OverviewJson(client.ListSweeps(), client.ListWorkers())};
+  if (request.path == "api/overview")
+    return {OverviewJson(client.ListSweeps(), client.ListWorkers())};
   if (request.path == "api/status") {
     const v1::Sweep sweep = client.GetSweep(request.Get("sweep"));
     return {StatusJson(sweep, destination_, HasFinalForecast(client, sweep))};

@@ -30,7 +30,8 @@ auto Signature(const v1::Sweep& sweep) {
   return std::tuple(sweep.state(), sweep.trials().SerializeAsString(), running);
 }
 
-// Listing a large sweep may take a tenth of the time. A small one is listed as often as a page asks.
+// Listing a large sweep may take a tenth of the time. A small one is listed as often as a page
+// asks.
 std::chrono::steady_clock::duration RestAfter(std::chrono::steady_clock::duration listing) {
   return (10 * listing) - std::chrono::seconds(2);
 }

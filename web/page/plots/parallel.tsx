@@ -1,0 +1,137 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Trial } from "../data";
+import type { Quantity } from "../quantities";
+import type { Scene } from "../scene";
+import { quantityAxis } from "./axis";
+import { type Point, pointOf, useMedia, useWidth } from "./hooks";
+import { type Dimension, ParallelAxis, positionOf } from "./parallel_axis";
+import { Readout } from "./readout";
+import { makeScale } from "./scale";
+import { nearestStroke, pathOf, reachOf, type Stroke, Strokes } from "./strokes";
+import { horizontalTicks, verticalTicks } from "./ticks";
+import { nameOf } from "./trial_plot";
+
+const UPRIGHT_HEIGHT = 290;
+const LEAST_COLUMN = 96;
+const ROW = 68;
+const MOST_FOLLOWED = 500;
+
+function layOut(quantities: Quantity[], trials: Trial[], width: number, upright: boolean) {
+  // The labels are to the right of an upright axis, so the last needs more room than the first.
+  const [first, last] = [48, width - 76];
+  const column = (last - first) / (quantities.length - 1);
+  return quantities.map((quantity, place): Dimension => {
+    const values = trials.map(quantity.of);
+    const axis = quantityAxis(quantity, values);
+    const lacking = !axis.levels && values.includes(null);
+    if (upright) {
+      const bottom = UPRIGHT_HEIGHT - 10;
+      const scale = makeScale(axis, [lacking ? bottom - 28 : bottom, 28], 0.03);
+      const ticks = verticalTicks(
+        scale,
+        Math.min(column - 24, place === quantities.length - 1 ? 68 : 160),
+      );
+      return {
+        quantity,
+        axis,
+        scale,
+        ticks,
+        across: first + place * column,
+        absent: lacking ? bottom : undefined,
+      };
+    }
+    const scale = makeScale(axis, [lacking ? 56 : 4, width - 4], 0.03);
+    const ticks = horizontalTicks(scale, lacking ? 40 : 0, width);
+    return {
+      quantity,
+      axis,
+      scale,
+      ticks,
+      across: 30 + place * ROW,
+      absent: lacking ? 18 : undefined,
+    };
+  });
+}
+
+/**
+ * A line for each trial, across an axis for each of two or more quantities. The axes lie flat if
+ * there is little room or no mouse, so that a swipe up or down still scrolls the page.
+ */
+export function Parallel(props: { scene: Scene; quantities: Quantity[]; trials: Trial[] }) {
+  const { scene, quantities, trials } = props;
+  const [element, width] = useWidth();
+  const touch = useMedia("(pointer: coarse)");
+  const upright = !touch && width >= Math.max(LEAST_COLUMN * quantities.length, 480);
+  const height = upright ? UPRIGHT_HEIGHT : quantities.length * ROW - 12;
+  const [pointed, setPointed] = useState<(Point & { trial: Trial }) | null>(null);
+
+  const dimensions = useMemo(
+    () => (width > 0 ? layOut(quantities, trials, width, upright) : []),
+    [quantities, trials, width, upright],
+  );
+  const strokeOf = (trial: Trial): Stroke => {
+    const along = dimensions.map((each) => positionOf(each, each.quantity.of(trial)));
+    const across = dimensions.map((each) => each.across);
+    return { x: upright ? across : along, y: upright ? along : across, tone: scene.toneOf(trial) };
+  };
+  const strokes = useMemo(
+    () => (dimensions.length > 0 ? trials.map(strokeOf) : []),
+    [dimensions, scene.toneOf],
+  );
+  const find = (event: PointerEvent) => {
+    const point = pointOf(event);
+    const trial = trials[nearestStroke(strokes, point, reachOf(event))];
+    return trial ? { ...point, trial } : null;
+  };
+  // A trial that is not among those drawn may have a value that its axis has no place for.
+  const fits = (trial: Trial) =>
+    dimensions.every(
+      ({ axis, quantity }) => !axis.levels || axis.place(quantity.of(trial)) !== null,
+    );
+
+  return (
+    <div class="plot parallel" ref={element} style={{ height }}>
+      <Strokes strokes={strokes} width={width} height={height} />
+      <svg class="marks" width={width} height={height} aria-hidden="true">
+        {pointed && <path class="line pointed" d={pathOf(strokeOf(pointed.trial))} />}
+        {scene.selected && fits(scene.selected) && (
+          <path class="line chosen" d={pathOf(strokeOf(scene.selected))} />
+        )}
+      </svg>
+      <div
+        class="surface"
+        onPointerMove={(event) => event.pointerType === "mouse" && setPointed(find(event))}
+        onPointerLeave={() => setPointed(null)}
+        onPointerUp={(event) => {
+          const found = find(event);
+          if (found) scene.select(found.trial.id);
+        }}
+      />
+      {dimensions.map((dimension) => (
+        <ParallelAxis
+          key={dimension.quantity.key}
+          dimension={dimension}
+          upright={upright}
+          room={upright ? Math.min(dimensions[1].across - dimensions[0].across, 130) : width - 40}
+          filter={scene.filters.find(({ quantity }) => quantity.key === dimension.quantity.key)}
+          follows={trials.length <= MOST_FOLLOWED}
+          onFilter={(filter) => scene.setFilter(dimension.quantity, filter)}
+        />
+      ))}
+      <Readout
+        width={width}
+        reading={
+          pointed
+            ? {
+                ...pointed,
+                title: nameOf(pointed.trial),
+                rows: quantities
+                  .slice(-8)
+                  .map(({ name, of, format }) => [name, format(of(pointed.trial))]),
+              }
+            : undefined
+        }
+      />
+    </div>
+  );
+}
