@@ -66,8 +66,10 @@ std::vector<std::string> DescribeScope(const v1::Sweep& sweep, const v1::Trial& 
   if (trial.state() != v1::TRIAL_STATE_COMPLETED) return sentences;
   if (sweep.repeats() > 1)
     sentences.push_back(Concat("Every score is the mean of ", sweep.repeats(), " repeats."));
-  const std::optional<double> series =
-      FindMetric(trial.metrics(), MetricName(Part::kValidation, kSeriesScored));
+  std::optional<double> series;
+  for (const Part part : {Part::kTest, Part::kValidation}) {
+    if (!series) series = FindMetric(trial.metrics(), MetricName(part, kSeriesScored));
+  }
   if (series && *series > 1 && !IsProgram(sweep)) {
     sentences.push_back(Concat("The verdict and the scores pool the errors of ",
                                FormatCount(std::llround(*series)), " series."));

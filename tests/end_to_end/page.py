@@ -7,17 +7,17 @@ from pathlib import Path
 from browser import DESKTOP, Browser, Point, Screen
 from harness import Json, Sandbox, waves
 
-# Texts that overlap within a plot, that leave its card, or that make the page scroll sideways.
+# Texts that overlap within a plot, that reach outside it, or that make the page scroll sideways.
 LAYOUT_FAULTS = """(() => {
   const faults = [];
   if (document.documentElement.scrollWidth > document.documentElement.clientWidth)
     faults.push("the page scrolls sideways");
   for (const plot of document.querySelectorAll(".plot")) {
-    const card = plot.closest(".card").getBoundingClientRect();
+    const own = plot.getBoundingClientRect();
     const labels = [...plot.querySelectorAll("text, .parallel-axis :is(b, .label)")]
       .map((label) => [label.textContent, label.getBoundingClientRect()]);
     labels.forEach(([text, a], place) => {
-      if (a.left < card.left || a.right > card.right) faults.push(`${text} leaves its card`);
+      if (a.left + 1 < own.left || a.right > own.right + 1) faults.push(`${text} is cut off`);
       for (const [other, b] of labels.slice(0, place)) {
         if (a.left + 1 < b.right && b.left + 1 < a.right && a.top + 1 < b.bottom &&
             b.top + 1 < a.bottom) faults.push(`${text} overlaps ${other}`);

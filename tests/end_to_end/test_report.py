@@ -241,6 +241,7 @@ def test_a_phone_scrolls_over_every_plot_and_shows_the_score(grid: Saved, browse
     browser.click(plot(COMING))
     browser.click(f"{plot(COMING)} .closer")
     assert browser.texts(".reset") == ["Reset zoom"]
+    assert browser.evaluate('document.querySelector("#selected .brief").checkVisibility()')
     browser.click("#selected header button")
     assert browser.evaluate('document.querySelector("#selected dl").checkVisibility()')
 

@@ -117,7 +117,7 @@ def test_the_browser_gets_an_address_that_works_once(box: Sandbox) -> None:
 
 def test_the_users_token_reaches_the_server_and_never_the_browser(box: Sandbox) -> None:
     start_guarded(box)
-    assert "token" in box.trawl("ui", *CERTIFICATE, status=1)[1]
+    assert "token" in box.trawl("ui", *CERTIFICATE, status=2)[1]
     token = (box.folder / "user.token").read_text().strip()
     box.environment |= {"TRAWL_CERTIFICATE": CERTIFICATE[1], "TRAWL_TOKEN": token}
     box.submit(box.spec())

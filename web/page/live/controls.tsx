@@ -26,7 +26,6 @@ export function Controls({ status }: { status: Status }) {
   };
   const button = (name: string, act: () => void, look = "") => (
     <button
-      key={name}
       type="button"
       id={name.toLowerCase().replace(/ /g, "-")}
       class={look}

@@ -18,7 +18,7 @@ export interface Axis {
 interface Fitting {
   /** These are shown however far they are from the rest, unless they are absurd. */
   keep?: number[];
-  /** This is shown if that leaves the rest a quarter of the axis. */
+  /** This is shown if that leaves the rest half of the axis. */
   reference?: number;
   mayBeLog?: boolean;
 }
@@ -65,7 +65,7 @@ export function fittedAxis(
   if (reference !== undefined && (axis.kind === "linear" || reference > 0)) {
     const length = ([low, high]: Span) => (axis.kind === "log" ? Math.log(high / low) : high - low);
     const wider = extent([...axis.span, reference]);
-    if (length(wider) <= 4 * length(axis.span)) axis.span = wider;
+    if (length(wider) <= 2 * length(axis.span)) axis.span = wider;
   }
   return axis;
 }

@@ -2,7 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { Trial } from "../data";
 import type { Quantity } from "../quantities";
 import type { Scene } from "../scene";
-import { quantityAxis } from "./axis";
+import { quantityAxis, type Span } from "./axis";
 import { type Point, pointOf, useMedia, useWidth } from "./hooks";
 import { type Dimension, ParallelAxis, positionOf } from "./parallel_axis";
 import { Readout } from "./readout";
@@ -12,44 +12,35 @@ import { horizontalTicks, verticalTicks } from "./ticks";
 import { nameOf } from "./trial_plot";
 
 const UPRIGHT_HEIGHT = 290;
-const LEAST_COLUMN = 96;
+const LEAST_COLUMN = 100;
 const ROW = 68;
+const ABSENT_ROOM = 52;
 const MOST_FOLLOWED = 500;
 
 function layOut(quantities: Quantity[], trials: Trial[], width: number, upright: boolean) {
   // The labels are to the right of an upright axis, so the last needs more room than the first.
-  const [first, last] = [48, width - 76];
+  const [first, last] = [66, width - 76];
   const column = (last - first) / (quantities.length - 1);
   return quantities.map((quantity, place): Dimension => {
     const values = trials.map(quantity.of);
     const axis = quantityAxis(quantity, values);
-    const lacking = !axis.levels && values.includes(null);
+    // The trials that lack a value go beyond the low end, unless that would make them look best.
+    const room = !axis.levels && values.includes(null) ? ABSENT_ROOM : 0;
+    const beyondHigh = quantity.kind === "metric" && !quantity.higherIsBetter;
+    const [low, high] = upright ? [UPRIGHT_HEIGHT - 10, 30] : [4, width - 4];
+    const inwards = (pixels: number) => (upright ? -0.6 : 1) * pixels;
+    const pixels: Span = beyondHigh ? [low, high - inwards(room)] : [low + inwards(room), high];
+    const scale = makeScale(axis, pixels, 0.03);
+    const margin = upright ? 0 : 14;
+    const absent = room > 0 ? (beyondHigh ? high - margin : low + margin) : undefined;
     if (upright) {
-      const bottom = UPRIGHT_HEIGHT - 10;
-      const scale = makeScale(axis, [lacking ? bottom - 28 : bottom, 28], 0.03);
-      const ticks = verticalTicks(
-        scale,
-        Math.min(column - 24, place === quantities.length - 1 ? 68 : 160),
-      );
-      return {
-        quantity,
-        axis,
-        scale,
-        ticks,
-        across: first + place * column,
-        absent: lacking ? bottom : undefined,
-      };
+      const widest = Math.min(column - 24, place === quantities.length - 1 ? 68 : 160);
+      const ticks = verticalTicks(scale, widest);
+      return { quantity, axis, scale, ticks, across: first + place * column, absent };
     }
-    const scale = makeScale(axis, [lacking ? 56 : 4, width - 4], 0.03);
-    const ticks = horizontalTicks(scale, lacking ? 40 : 0, width);
-    return {
-      quantity,
-      axis,
-      scale,
-      ticks,
-      across: 30 + place * ROW,
-      absent: lacking ? 18 : undefined,
-    };
+    const reach = room > 0 ? 14 : 4;
+    const ticks = horizontalTicks(scale, Math.max(pixels[0] - reach, 0), Math.min(pixels[1] + reach, width));
+    return { quantity, axis, scale, ticks, across: 30 + place * ROW, absent };
   });
 }
 
@@ -112,7 +103,7 @@ export function Parallel(props: { scene: Scene; quantities: Quantity[]; trials: 
           key={dimension.quantity.key}
           dimension={dimension}
           upright={upright}
-          room={upright ? Math.min(dimensions[1].across - dimensions[0].across, 130) : width - 40}
+          room={upright ? Math.min(dimensions[1].across - dimensions[0].across, 132) : width - 40}
           filter={scene.filters.find(({ quantity }) => quantity.key === dimension.quantity.key)}
           follows={trials.length <= MOST_FOLLOWED}
           onFilter={(filter) => scene.setFilter(dimension.quantity, filter)}

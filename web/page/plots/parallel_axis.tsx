@@ -8,7 +8,7 @@ import { extent, type QuantityAxis, type Span } from "./axis";
 import { DRAG_PIXELS } from "./frame";
 import { pointOf } from "./hooks";
 import { clamp, type Scale } from "./scale";
-import { shorten, type Tick } from "./ticks";
+import { shorten, type Tick, widthOf } from "./ticks";
 
 export interface Dimension {
   quantity: Quantity;
@@ -77,7 +77,7 @@ const DIRECTIONS: Record<string, number> = {
 interface Props {
   dimension: Dimension;
   upright: boolean;
-  /** The widest that its title may be, and the width of the plot. */
+  /** The widest that its title may be. */
   room: number;
   filter?: Filter;
   /** Whether the filter follows a drag, or is set only at its end. */
@@ -128,7 +128,9 @@ export function ParallelAxis({ dimension, upright, room, filter, follows, onFilt
       : { top: across - reach, height: 2 * reach, left: low, width: high - low };
   };
   const labels = absent === undefined ? ticks : [...ticks, { at: absent, label: "none" }];
-  const title = shorten(quantity.name, room * 0.85) + (axis.kind === "log" ? " (log)" : "");
+  // The title is bold, and so wider than it is measured to be.
+  const suffix = axis.kind === "log" ? " (log)" : "";
+  const title = shorten(quantity.name, room * 0.84 - widthOf(suffix)) + suffix;
   return (
     <div class={`parallel-axis ${upright ? "upright" : "flat"}`}>
       <span class="spine" style={box(start, end, 0.5)} />

@@ -42,18 +42,16 @@ function logValues([low, high]: number[], wanted: number): number[] {
     .filter((value) => value >= low && value <= high);
 }
 
-/** Names the largest unit that starts at a time, and the year or the day at the first tick. */
-function timeLabel(date: Date, isFirst: boolean): string {
+/** Names a time by the largest unit that it starts. The first says which day or year it is in. */
+function timeLabel(date: Date, place: number, all: Date[]): string {
   const write = (options: Intl.DateTimeFormatOptions) =>
     date.toLocaleString("en", { timeZone: "UTC", ...options });
   const day = write({ month: "short", day: "numeric" });
-  const clock = date
-    .toISOString()
-    .slice(-13, -1)
-    .replace(/(:00)?\.000$/, "");
-  if (clock !== "00:00") return isFirst ? `${day}, ${clock}` : clock;
-  if (date.getUTCDate() > 1) return day;
-  return date.getUTCMonth() === 0 ? write({ year: "numeric" }) : write({ month: "short" });
+  const clock = date.toISOString().slice(-13, -1).replace(/(:00)?\.000$/, "");
+  if (clock !== "00:00") return place === 0 ? `${day}, ${clock}` : clock;
+  if (all.some((other) => other.getUTCDate() > 1 || other.getUTCHours() > 0)) return day;
+  if (date.getUTCMonth() === 0) return write({ year: "numeric" });
+  return write({ month: "short", year: place === 0 ? "numeric" : undefined });
 }
 
 function candidates(scale: Scale, wanted: number): [value: number, label: string][] {
@@ -65,7 +63,7 @@ function candidates(scale: Scale, wanted: number): [value: number, label: string
     );
   if (kind === "time") {
     const dates = utcTicks(new Date(low), new Date(high), wanted);
-    return dates.map((date, place) => [Number(date), timeLabel(date, place === 0)]);
+    return dates.map((date, place) => [Number(date), timeLabel(date, place, dates)]);
   }
   if (span[0] === span[1]) return [[span[0], formatMetric(span[0])]];
   let values: number[] = [];
@@ -95,7 +93,7 @@ const lengthOf = ({ pixels }: Scale) => Math.abs(pixels[1] - pixels[0]);
 
 /** Each label is centred on its tick, and lies between `left` and `right`. */
 export function horizontalTicks(scale: Scale, left: number, right: number): Tick[] {
-  const found = candidates(scale, Math.max(2, Math.floor(lengthOf(scale) / 85)));
+  const found = candidates(scale, Math.max(2, Math.floor(lengthOf(scale) / 70)));
   const room =
     scale.axis.kind === "level" ? Math.max(lengthOf(scale) / found.length - GAP, 44) : Infinity;
   const ticks = found
@@ -106,7 +104,7 @@ export function horizontalTicks(scale: Scale, left: number, right: number): Tick
 
 /** No level's label is wider than `room`. */
 export function verticalTicks(scale: Scale, room = Infinity): Tick[] {
-  const found = candidates(scale, Math.max(2, Math.floor(lengthOf(scale) / 45)));
+  const found = candidates(scale, Math.max(2, Math.floor(lengthOf(scale) / 38)));
   const ticks = found.map(([value, label]) => ({ at: scale.at(value), label }));
   return spaced(ticks, () => LINE_HEIGHT).map(({ at, label }) => ({
     at,

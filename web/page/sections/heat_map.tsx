@@ -32,7 +32,9 @@ function bandsOf({ of, format }: Quantity, trials: Trial[]): Bands {
   if (all.includes(null)) members.push([null]);
   const brief = (value: Value) => {
     if (value === null) return "none";
-    return format(isDrawn(value) ? Number((value as number).toPrecision(3)) : value);
+    if (!isDrawn(value)) return format(value);
+    const rounded = Number((value as number).toPrecision(3));
+    return Math.abs(rounded) < 0.001 ? rounded.toExponential() : format(rounded);
   };
   return {
     labels: members.map((band) =>
