@@ -471,6 +471,20 @@ def test_a_large_sweep_is_paged_and_says_what_is_left_out(box: Sandbox, browser:
     assert (selected(browser), column(browser, "neurons")[-1]) == (1000, "1000")
 
 
+def test_a_file_keeps_to_its_size_and_says_what_it_lacks(box: Sandbox, browser: Browser) -> None:
+    names = [f"{shop} {'far too long a name ' * 100}" for shop in range(2000)]
+    rows = [",".join([name, *map(str, waves(60))]) for name in names]
+    header = ",".join(["shop", *map(str, range(1901, 1961))])
+    (box.folder / "series.csv").write_text("\n".join([header, *rows]) + "\n")
+    parameters = {"neurons": [1, 2, 3, 4], "window": 4, "epochs": 1, "batch_size": 1024}
+    box.trawl("run", box.task_spec("forecast", {"path": "series.csv", "horizon": 3}, parameters))
+    show(box, browser)
+    assert 24_000_000 < (box.folder / "page.html").stat().st_size <= 25_000_000
+    assert browser.evaluate(LAYOUT_FAULTS) == []
+    browser.click("#trials tbody tr:nth-child(4) td")
+    assert "This file does not hold the model" in browser.text("#model .notice")
+
+
 def test_values_keep_their_digits_at_a_large_level(box: Sandbox, browser: Browser) -> None:
     values = [2.5e9 + level for level in waves(400)]
     box.write_series(values)

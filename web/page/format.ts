@@ -45,6 +45,7 @@ export function formatTick(tick: number): string {
 
 export function formatSeconds(seconds: Value): string {
   if (typeof seconds !== "number") return ABSENT;
+  if (seconds < 0.1) return `${Number((1000 * seconds).toPrecision(2))} ms`;
   if (seconds < 10) return `${seconds.toFixed(seconds < 1 ? 2 : 1)} s`;
   const whole = Math.round(seconds);
   const two = (number: number) => String(number % 60).padStart(2, "0");

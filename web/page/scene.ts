@@ -70,8 +70,10 @@ export function useScene(status: Status, listing: Listing, opening = ""): Scene 
       toneOf(trial: Trial): Tone {
         if (!passesAll(trial)) return "faint";
         if (trial.state !== "completed") return toneOfState(trial);
-        const shade = shades?.get(score?.of(trial) as number) ?? 0.3;
-        return SHADES[Math.min(Math.floor(shade * SHADES.length), SHADES.length - 1)];
+        const shade = shades?.get(score?.of(trial) as number) ?? 0.1;
+        // The strongest colours go to the fewest trials, so that the best stand out in a crowd.
+        const level = Math.floor(Math.sqrt(shade) * SHADES.length);
+        return SHADES[Math.min(level, SHADES.length - 1)];
       },
     };
   }, [facts, listing, filters]);

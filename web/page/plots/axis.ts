@@ -46,7 +46,11 @@ export function fittedAxis(
   values: number[],
   { keep = [], reference, mayBeLog = true }: Fitting,
 ): Axis {
-  const allSizes = Float64Array.from(values, Math.abs).sort();
+  // A sample is enough for quantiles. A prime stride does not meet every curve at the same epoch.
+  const stride = values.length > 10_000 ? 13 : 1;
+  const allSizes = new Float64Array(Math.ceil(values.length / stride))
+    .map((_, place) => Math.abs(values[place * stride]))
+    .sort();
   // Even most of the values may be wild, if most runs blew up.
   const absurd = 1e9 * Math.max(1, allSizes[0] ?? 0);
   const sizes = allSizes.subarray(0, allSizes.findLastIndex((size) => size <= absurd) + 1);
@@ -68,6 +72,12 @@ export function fittedAxis(
     if (length(wider) <= 2 * length(axis.span)) axis.span = wider;
   }
   return axis;
+}
+
+/** Whether the values spread evenly over their span, as they do not over a logarithmic range. */
+function areEven(values: number[]): boolean {
+  const [low, high] = extent(values);
+  return values.filter((value) => value > (low + high) / 2).length > values.length / 3;
 }
 
 /** An axis for a quantity, and the way from its values to numbers on that axis. */
@@ -107,7 +117,7 @@ export function quantityAxis(
           reference,
           mayBeLog: !quantity.higherIsBetter,
         })
-      : wholeAxis(numbers);
+      : wholeAxis(numbers, !areEven(numbers));
   return {
     ...axis,
     title: quantity.key === "seconds" ? "seconds" : title,

@@ -32,8 +32,8 @@ export interface Point {
   y: number;
 }
 
-/** Where an event happened within the element that handles it. */
-export function pointOf(event: MouseEvent): Point {
-  const box = (event.currentTarget as Element).getBoundingClientRect();
+/** Where an event happened within an element, which by default is the one that handles it. */
+export function pointOf(event: MouseEvent, element = event.currentTarget): Point {
+  const box = (element as Element).getBoundingClientRect();
   return { x: event.clientX - box.left, y: event.clientY - box.top };
 }

@@ -39,7 +39,11 @@ function layOut(quantities: Quantity[], trials: Trial[], width: number, upright:
       return { quantity, axis, scale, ticks, across: first + place * column, absent };
     }
     const reach = room > 0 ? 14 : 4;
-    const ticks = horizontalTicks(scale, Math.max(pixels[0] - reach, 0), Math.min(pixels[1] + reach, width));
+    const ticks = horizontalTicks(
+      scale,
+      Math.max(pixels[0] - reach, 0),
+      Math.min(pixels[1] + reach, width),
+    );
     return { quantity, axis, scale, ticks, across: 30 + place * ROW, absent };
   });
 }
@@ -70,9 +74,13 @@ export function Parallel(props: { scene: Scene; quantities: Quantity[]; trials: 
     [dimensions, scene.toneOf],
   );
   const find = (event: PointerEvent) => {
-    const point = pointOf(event);
+    const point = pointOf(event, element.current);
     const trial = trials[nearestStroke(strokes, point, reachOf(event))];
     return trial ? { ...point, trial } : null;
+  };
+  const pick = (event: PointerEvent) => {
+    const found = find(event);
+    if (found) scene.select(found.trial.id);
   };
   // A trial that is not among those drawn may have a value that its axis has no place for.
   const fits = (trial: Trial) =>
@@ -93,10 +101,7 @@ export function Parallel(props: { scene: Scene; quantities: Quantity[]; trials: 
         class="surface"
         onPointerMove={(event) => event.pointerType === "mouse" && setPointed(find(event))}
         onPointerLeave={() => setPointed(null)}
-        onPointerUp={(event) => {
-          const found = find(event);
-          if (found) scene.select(found.trial.id);
-        }}
+        onPointerUp={pick}
       />
       {dimensions.map((dimension) => (
         <ParallelAxis
@@ -106,6 +111,7 @@ export function Parallel(props: { scene: Scene; quantities: Quantity[]; trials: 
           room={upright ? Math.min(dimensions[1].across - dimensions[0].across, 132) : width - 40}
           filter={scene.filters.find(({ quantity }) => quantity.key === dimension.quantity.key)}
           follows={trials.length <= MOST_FOLLOWED}
+          onPick={pick}
           onFilter={(filter) => scene.setFilter(dimension.quantity, filter)}
         />
       ))}

@@ -83,9 +83,11 @@ interface Props {
   /** Whether the filter follows a drag, or is set only at its end. */
   follows: boolean;
   onFilter(filter: Filter | null): void;
+  onPick(event: PointerEvent): void;
 }
 
-export function ParallelAxis({ dimension, upright, room, filter, follows, onFilter }: Props) {
+export function ParallelAxis(props: Props) {
+  const { dimension, upright, room, filter, follows, onFilter } = props;
   const { quantity, axis, scale, ticks, across, absent } = dimension;
   const press = useRef<number | null>(null);
   const [dragged, setDragged] = useState<Span | null>(null);
@@ -103,12 +105,12 @@ export function ParallelAxis({ dimension, upright, room, filter, follows, onFilt
     if (from === null || Math.abs(to - from) <= DRAG_PIXELS) return null;
     return extent([shareAt(scale, from), shareAt(scale, to)]);
   };
-  // A click clears the brush, or else puts a short one there.
+  // A click clears the brush. If there is none, it is meant for a line that passes there.
   const release = (event: PointerEvent) => {
     if (press.current === null) return;
-    const share = shareAt(scale, press.current);
-    const span = dragTo(event) ?? (filter ? null : ([share - step / 2, share + step / 2] as Span));
-    onFilter(span && filterOf(dimension, span));
+    const span = dragTo(event);
+    if (span || filter) onFilter(span && filterOf(dimension, span));
+    else props.onPick(event);
     press.current = null;
     setDragged(null);
   };

@@ -51,7 +51,7 @@ function paint(canvas: HTMLCanvasElement, strokes: Stroke[], width: number, heig
   const crowded = strokes.length > 300;
   // A line of one pixel is far quicker to paint than a wider one.
   context.lineWidth = crowded ? 1 / devicePixelRatio : strokes.length > 40 ? 1.1 : 1.5;
-  context.globalAlpha = crowded ? 0.5 : 0.85;
+  context.globalAlpha = crowded ? 0.35 : 0.85;
   context.lineJoin = "round";
   const byTone = group(strokes, (stroke) => stroke.tone);
   for (const tone of TONES) {

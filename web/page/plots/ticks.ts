@@ -47,7 +47,10 @@ function timeLabel(date: Date, place: number, all: Date[]): string {
   const write = (options: Intl.DateTimeFormatOptions) =>
     date.toLocaleString("en", { timeZone: "UTC", ...options });
   const day = write({ month: "short", day: "numeric" });
-  const clock = date.toISOString().slice(-13, -1).replace(/(:00)?\.000$/, "");
+  const clock = date
+    .toISOString()
+    .slice(-13, -1)
+    .replace(/(:00)?\.000$/, "");
   if (clock !== "00:00") return place === 0 ? `${day}, ${clock}` : clock;
   if (all.some((other) => other.getUTCDate() > 1 || other.getUTCHours() > 0)) return day;
   if (date.getUTCMonth() === 0) return write({ year: "numeric" });

@@ -57,7 +57,7 @@ export function TrialPlot(props: Props) {
     const edge = beyond < 0 ? 0 : frame.innerHeight;
     return { x: [x.pinned(mark.x[0])], y: [beyond ? edge : y.at(first)], tone, beyond };
   };
-  const strokes = useMemo(() => marks.map(strokeOf), [marks, x, y]);
+  const strokes = useMemo(() => (frame.width > 0 ? marks.map(strokeOf) : []), [marks, x, y]);
 
   const find = (point: Point | null, event?: PointerEvent) => {
     const mark = point && event && marks[nearestStroke(strokes, point, reachOf(event))];

@@ -32,15 +32,20 @@ function Panel({ scene, curves, metric }: Props & { metric: string }) {
       return curve ? [{ x: curve.x, y: curve.y, trial, tone: toneOf(trial) }] : [];
     });
 
-  const { marks, x, y, leaving } = useMemo(() => {
-    const marks = leaders.flatMap(marksOf);
-    const span = extent(marks.flatMap((mark) => [mark.x[0], mark.x[mark.x.length - 1]]));
-    const x: Axis = { kind: "linear", span, wholeNumbers: true };
-    const values = marks.flatMap((mark) => mark.y);
+  const marks = useMemo(() => leaders.flatMap(marksOf), [leaders, curves.runs, metric, toneOf]);
+  // A filter changes only the marks' tones, and so leaves the axes as they are.
+  const { x, y, leaving } = useMemo(() => {
+    const epochs: number[] = [];
+    const values: number[] = [];
+    for (const mark of marks) {
+      epochs.push(mark.x[0], mark.x[mark.x.length - 1]);
+      values.push(...mark.y);
+    }
+    const x: Axis = { kind: "linear", span: extent(epochs), wholeNumbers: true };
     const y = fittedAxis(values, { keep: marks[0]?.y, reference: baseline, mayBeLog: !higher });
     const leaving = marks.filter((mark) => mark.y.some((value) => isOutside(value, y))).length;
-    return { marks, x, y, leaving };
-  }, [leaders, curves.runs, metric, toneOf]);
+    return { x, y, leaving };
+  }, [leaders, curves.runs, metric]);
 
   const chosen = selected ? marksOf(selected) : [];
   const scored = selected && scoredEpoch(selected, task);

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { own, type Trial } from "../data";
-import { count } from "../format";
+import { count, formatMetric } from "../format";
 import { isOutside, quantityAxis } from "../plots/axis";
 import { type Mark, TrialPlot } from "../plots/trial_plot";
 import type { Quantity } from "../quantities";
@@ -20,7 +20,7 @@ interface Props {
 }
 
 /** Spreads the trials that share a level, each always to the same side. */
-const jitterOf = ({ run }: Trial) => 0.36 * (((run * 0.618034) % 1) - 0.5);
+const jitterOf = ({ run }: Trial) => 0.22 * (((run * 0.618034) % 1) - 0.5);
 
 /** One quantity against another, with a point for each trial. */
 export function Scatter({ scene, trials, across, up, height, front, heading }: Props) {
@@ -47,7 +47,7 @@ export function Scatter({ scene, trials, across, up, height, front, heading }: P
   );
   const asides = [
     y.kind === "log" && "log",
-    baseline !== undefined && !isOutside(baseline, y) && "baseline dashed",
+    baseline !== undefined && `baseline ${formatMetric(baseline)}`,
     leaving.length > 0 && `${count(leaving.length)} off the scale`,
     marks.length < trials.length && `${count(trials.length - marks.length)} without a value`,
   ];
