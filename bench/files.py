@@ -141,7 +141,8 @@ def time_reports(trawl: Path, folder: Path) -> None:
     model = {"window": 4, "neurons": {"min": 2, "max": 24, "step": 2}, "learning_rate": rates}
     sweeps = {
         "120 runs of 50": model | {"epochs": {"min": 1, "max": 50, "step": 1}},
-        "6,000 runs of 10 epochs": model | {"epochs": 10, "clip_norm": {"min": 1, "max": 50, "step": 1}},
+        "6,000 runs of 10 epochs": model
+        | {"epochs": 10, "clip_norm": {"min": 1, "max": 50, "step": 1}},
     }
     for title, parameters in sweeps.items():
         data = {"path": "data.csv", "target": 2, "horizon": 20}
@@ -156,8 +157,15 @@ def time_reports(trawl: Path, folder: Path) -> None:
             openings.append(browser.open(page))
             clicks.append(max(time_click(browser, target) for target in CLICKED))
             browser.close()
-        figures = [statistics.median(openings), statistics.median(clicks), page.stat().st_size / 1e6]
-        print_row(title, *(f"{figure:.{digits}f}" for figure, digits in zip(figures, [2, 0, 1], strict=True)))
+        figures = [
+            statistics.median(openings),
+            statistics.median(clicks),
+            page.stat().st_size / 1e6,
+        ]
+        print_row(
+            title,
+            *(f"{figure:.{digits}f}" for figure, digits in zip(figures, [2, 0, 1], strict=True)),
+        )
 
 
 def main() -> None:

@@ -33,7 +33,15 @@ OPENED_BY = {
 }
 
 # Packages whose code can be inside the programs, with no library to show for it.
-COMPILED_IN = {"cli11", "cpp-httplib", "fast_float", "libboost-headers", "libhwy", "nlohmann_json", "sqlitecpp"}
+COMPILED_IN = {
+    "cli11",
+    "cpp-httplib",
+    "fast_float",
+    "libboost-headers",
+    "libhwy",
+    "nlohmann_json",
+    "sqlitecpp",
+}
 
 
 def output_of(*command: str | Path) -> str:

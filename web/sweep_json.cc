@@ -34,7 +34,7 @@ std::string DescribeHold(const v1::Sweep& sweep, const client::Destination& dest
              "' continues it.");
   if (sweep.state() == v1::SWEEP_STATE_PAUSED) return "The sweep is paused." + remedy;
   if (destination.local() && sweep.workers() == 0) return "Nothing is training the sweep." + remedy;
-  return sweep.waiting().empty() ? "" : "The sweep is " + client::DescribeWaiting(sweep);
+  return client::IsWaiting(sweep) ? "The sweep is " + client::DescribeWaiting(sweep) : "";
 }
 
 std::string DescribePace(const v1::Sweep& sweep) {

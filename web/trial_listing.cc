@@ -26,6 +26,7 @@ namespace {
 constexpr Index kMostNotable = 200;
 constexpr Index kLeadingRuns = 10;
 constexpr Index kMostMetrics = 128;
+constexpr Index kBytesForRunning = 300'000;
 
 // Only the ranked metric of a program has a goal. The page lets the user turn any other guess over.
 bool IsHigherBetterIn(const v1::Sweep& sweep, const std::string& metric) {
@@ -113,7 +114,7 @@ class HeldTrials {
              completed_bytes_ < TrialListing::kMostCompletedBytes;
     }
     // Running trials are listed after those that have failed, and get some room of their own.
-    const Index reserved = trial.state() == v1::TRIAL_STATE_RUNNING ? 0 : 300'000;
+    const Index reserved = trial.state() == v1::TRIAL_STATE_RUNNING ? 0 : kBytesForRunning;
     return other_bytes_ < TrialListing::kMostOtherBytes - reserved &&
            (trial.state() != v1::TRIAL_STATE_QUEUED || queued_ < TrialListing::kMostQueued);
   }

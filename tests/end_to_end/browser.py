@@ -83,10 +83,13 @@ class Browser:
             self.events.append(message)
         return message
 
-    def call(self, method: str, **params: Any) -> Any:
+    def send(self, method: str, **params: Any) -> None:
         self.calls += 1
         request = {"id": self.calls, "method": method, "params": params, **self.session}
         self.pipe.sendall(json.dumps(request).encode() + b"\0")
+
+    def call(self, method: str, **params: Any) -> Any:
+        self.send(method, **params)
         while (message := self.receive()).get("id") != self.calls:
             pass
         assert "error" not in message, message
@@ -165,11 +168,15 @@ class Browser:
     def drag(self, start: Point, end: Point, steps: int = 4) -> None:
         """Presses, moves and lets go, with a finger if the screen takes touch."""
         path = [
-            {axis: a + (b - a) * step / max(steps, 1) for axis, a, b in zip("xy", start, end, strict=True)}
+            {
+                axis: a + (b - a) * step / max(steps, 1)
+                for axis, a, b in zip("xy", start, end, strict=True)
+            }
             for step in range(steps + 1)
         ]
         if self.screen.touch:
-            self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=path[:1])
+            # Waiting for this on a busy machine would turn a tap into a long press.
+            self.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=path[:1])
             for point in path[1:]:
                 self.call("Input.dispatchTouchEvent", type="touchMove", touchPoints=[point])
             self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
@@ -192,7 +199,11 @@ class Browser:
             self.evaluate(f"document.querySelector({selector!r}).focus()")
         for key in keys:
             typed = {"Enter": "\r"}.get(key, key if len(key) == 1 else "")
-            event = {"key": key, "modifiers": 8 * shift, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
+            event = {
+                "key": key,
+                "modifiers": 8 * shift,
+                "windowsVirtualKeyCode": KEY_CODES.get(key, 0),
+            }
             self.call("Input.dispatchKeyEvent", type="keyDown", text=typed, **event)
             self.call("Input.dispatchKeyEvent", type="keyUp", **event)
 

@@ -216,7 +216,9 @@ def test_the_best_trade_offs_are_ringed_and_importance_is_the_terminals(
     browser.open(grid.page)
     best = {t["parameters"]["neurons"]: t for t in reversed(grid.results["trials"])}
     front = [best[4]] if best[4] is grid.results["trials"][0] else [best[4], best[8]]
-    assert browser.text("#trade-offs .caption").endswith(f" {', '.join(str(number(t)) for t in front)}.")
+    assert browser.text("#trade-offs .caption").endswith(
+        f" {', '.join(str(number(t)) for t in front)}."
+    )
     assert len(browser.texts("#trade-offs .front circle")) == len(front)
     # An LSTM of 4 units has 96 weights, and its head for three steps has 15.
     assert reading(browser, "val_loss against weights", "Home")["weights"] == "111"
@@ -263,8 +265,17 @@ def test_the_theme_follows_the_system(grid: Saved, browser: Browser) -> None:
 def test_each_metric_of_a_program_has_its_own_axis(wild: Saved, browser: Browser) -> None:
     browser.open(wild.page)
     assert browser.texts("#curves figcaption b") == ["loss", "accuracy", "train_loss"]
-    assert max(ticks(browser, "accuracy by epoch")) < 1 < 300 <= min(ticks(browser, "train_loss by epoch"))
-    assert numbers(last_readings(browser, "train_loss by epoch", 3), "train_loss") == [901, 601, 301]
+    assert (
+        max(ticks(browser, "accuracy by epoch"))
+        < 1
+        < 300
+        <= min(ticks(browser, "train_loss by epoch"))
+    )
+    assert numbers(last_readings(browser, "train_loss by epoch", 3), "train_loss") == [
+        901,
+        601,
+        301,
+    ]
 
 
 def test_a_wild_value_flattens_nothing(wild: Saved, browser: Browser) -> None:
@@ -301,7 +312,9 @@ def test_a_sweep_whose_trials_all_fail_says_why(box: Sandbox, browser: Browser) 
     box.trawl("run", program(box, script, {"a": [*range(30)]}, metric="loss"), status=1)
     show(box, browser)
     assert browser.text("#verdict") == "No trial completed."
-    assert re.fullmatch(r"The sweep stopped: its first \d+ trials all failed.", browser.text(".reason"))
+    assert re.fullmatch(
+        r"The sweep stopped: its first \d+ trials all failed.", browser.text(".reason")
+    )
     for section in ["#problems", "#log"]:
         assert "No module named 'torch'" in browser.text(section)
 
@@ -326,7 +339,9 @@ def test_a_sweep_with_no_metric_has_no_rank_and_no_hint(box: Sandbox, browser: B
     printed, _ = box.trawl("run", program(box, "echo done", {"a": [1, 2], "b": [3, 4]}))
     show(box, browser)
     assert "names no metric" in browser.text("#verdict")
-    assert column(browser, "rank") == re.findall(r"^ +(\S+) +\d", printed, re.MULTILINE) == ["="] * 4
+    assert (
+        column(browser, "rank") == re.findall(r"^ +(\S+) +\d", printed, re.MULTILINE) == ["="] * 4
+    )
     assert browser.texts("#hints li, #importance, #heat-map") == []
 
 
@@ -343,18 +358,22 @@ def test_a_random_searchs_labels_never_overlap(box: Sandbox, browser: Browser, p
         show(box, browser, screen=screen)
         assert browser.evaluate(LAYOUT_FAULTS) == []
     cells = browser.evaluate(
-        '[...document.querySelectorAll(".heat tbody td")].map((c) => [c.offsetWidth, c.offsetHeight])'
+        '[...document.querySelectorAll(".heat tbody td")].map((cell) =>'
+        " [cell.offsetWidth, cell.offsetHeight])"
     )
     assert 4 <= len(cells) <= 42
     assert all(width >= 40 and height >= 30 for width, height in cells)
 
 
 def test_a_pruned_trial_was_never_scored(box: Sandbox, browser: Browser) -> None:
-    parameters = {"learning_rate": [0.01, 1e-6, 2e-6, 3e-6], "epochs": 2000}
-    stopping = {"type": "hyperband", "min_iter": 2, "eta": 4}
-    box.write_series(waves(60))
-    spec = box.spec(parameters, early_terminate=stopping, max_parallel=1)
-    pruned = [t for t in box.json("run", spec)["trials"] if t["state"] == "pruned"][-1]
+    box.start_coordinator()
+    stopping = {"type": "hyperband", "min_iter": 2, "eta": 2}
+    parameters = {"learning_rate": [0.01, 1e-7, 2e-7], "epochs": ENDLESS}
+    box.submit(box.spec(parameters, early_terminate=stopping))
+    worker = box.start_worker(cores=3)
+    eventually(lambda: box.query("SELECT 1 FROM sweep_summary WHERE pruned"))
+    worker.stop()
+    pruned = next(t for t in box.json("results")["trials"] if t["state"] == "pruned")
     show(box, browser, "--trial", pruned["id"])
     last = table(box.trawl("results", "--history", "--trial", pruned["id"])[0])[-1]["epoch"]
     caption = browser.text("#curves .caption")
@@ -365,11 +384,15 @@ def test_a_pruned_trial_was_never_scored(box: Sandbox, browser: Browser) -> None
 
 def test_repeats_are_named_and_ranked_as_in_the_terminal(box: Sandbox, browser: Browser) -> None:
     spec = box.spec({"neurons": [2, 4, 8], "epochs": [2, 3]}, {"horizon": 1}, repeats=3)
-    printed = re.findall(r"^ +(\d+) .* (\S+ ± \S+) .*-(\d+)$", box.trawl("run", spec)[0], re.MULTILINE)
+    printed = re.findall(
+        r"^ +(\d+) .* (\S+ ± \S+) .*-(\d+)$", box.trawl("run", spec)[0], re.MULTILINE
+    )
     show(box, browser)
     names = ["rank", "val_loss", "trial"]
     rows = [*zip(*(column(browser, name) for name in names), strict=True)]
-    assert [(rank, trial) for rank, _, trial in rows] == [(rank, trial) for rank, _, trial in printed]
+    assert [(rank, trial) for rank, _, trial in rows] == [
+        (rank, trial) for rank, _, trial in printed
+    ]
     assert rows[0][1] == printed[0][1]
     assert browser.text("#scope") == "Every score is the mean of 3 repeats."
     assert "first repeat" in browser.text("#backtest .caption")
@@ -380,7 +403,12 @@ def test_repeats_are_named_and_ranked_as_in_the_terminal(box: Sandbox, browser: 
 
 def test_any_of_several_series_can_be_found_and_shown(box: Sandbox, browser: Browser) -> None:
     noisy = [level + row * 7 % 5 for row, level in enumerate(waves(200))]
-    shops = {"a": waves(200), "<b>": [50 * v for v in waves(210)], "noisy": noisy, "shut": [3.0] * 200}
+    shops = {
+        "a": waves(200),
+        "<b>": [50 * v for v in waves(210)],
+        "noisy": noisy,
+        "shut": [3.0] * 200,
+    }
     lines = [f"{shop},{level}\n" for shop, levels in shops.items() for level in levels]
     (box.folder / "series.csv").write_text("shop,level\n" + "".join(lines))
     spec = box.spec(ENSEMBLE, {"group": "shop"}, ensemble=3, metric="val_mase")
@@ -406,7 +434,11 @@ def test_any_of_several_series_can_be_found_and_shown(box: Sandbox, browser: Bro
 
 TASKS = {
     "classify": ({"path": "waves.ts"}, {"neurons": [4, 8]}, "#confusion"),
-    "label": ({"path": "switches", "target": "on"}, {"neurons": [4, 8], "window": 10}, "#confusion"),
+    "label": (
+        {"path": "switches", "target": "on"},
+        {"neurons": [4, 8], "window": 10},
+        "#confusion",
+    ),
     "image": ({"path": "bars", "size": 8}, {"filters": [2, 4], "layers": 1}, "#confusion"),
     "language": ({"path": "verse.txt"}, {"neurons": [4, 8], "window": 12}, "#sample"),
 }
@@ -417,7 +449,9 @@ def test_each_task_shows_the_selected_trials_model(
     box: Sandbox, browser: Browser, samples: Path, task: str
 ) -> None:
     data, parameters, section = TASKS[task]
-    (box.folder / "verse.txt").write_text("But soft, what light through yonder window breaks?\n" * 40)
+    (box.folder / "verse.txt").write_text(
+        "But soft, what light through yonder window breaks?\n" * 40
+    )
     data = data if task == "language" else data | {"path": str(samples / data["path"])}
     first, second = box.json("run", box.task_spec(task, data, parameters | {"epochs": 2}))["trials"]
     box.trawl("report", "-o", "page.html")

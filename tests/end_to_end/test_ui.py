@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from browser import DESKTOP, PHONE, Browser, Screen
 from harness import ENDLESS, Program, Sandbox, eventually
-from page import LAYOUT_FAULTS, column, plot, program, reading, selected
+from page import LAYOUT_FAULTS, column, number, plot, program, reading, selected, ticks
 from test_access import CERTIFICATE, start_guarded
 
 # Prints a loss for each number that is added to the file `losses`, until the file `stop` exists.
@@ -32,7 +32,7 @@ class Ui:
     address: str
 
     def ask(self, path: str, method: str = "GET", **headers: str) -> tuple[int, Any, str]:
-        """The status, the headers and the body. A path with no slash in front follows the secret."""
+        """The status, headers and body. A path with no slash in front follows the secret."""
         parts = urlsplit(self.address)
         connection = http.client.HTTPConnection(parts.netloc)
         connection.request(method, path if path[:1] == "/" else parts.path + path, headers=headers)
@@ -81,12 +81,20 @@ def test_the_server_answers_only_its_own_page(box: Sandbox) -> None:
     for path in ["/", "/api/overview", near_miss, parts.path[:-1]]:
         assert ui.ask(path)[0] == 403
     assert ui.ask("", Host="localhost:9000")[0] == 200
-    for host in ["example.test", f"localhost.example.test:{parts.port}", "localhost:1@example.test"]:
+    for host in [
+        "example.test",
+        f"localhost.example.test:{parts.port}",
+        "localhost:1@example.test",
+    ]:
         assert ui.ask("", Host=host)[0] == 403
     pause = f"api/pause?sweep={sweep}"
     for origin in ["http://example.test", "null", "http://127.0.0.1:1"]:
         assert ui.ask(pause, "POST", Origin=origin)[0] == 403
-    assert [ui.ask(pause)[0], ui.ask(pause, "PUT")[0], ui.ask("api/pause", "POST")[0]] == [405, 405, 400]
+    assert [ui.ask(pause)[0], ui.ask(pause, "PUT")[0], ui.ask("api/pause", "POST")[0]] == [
+        405,
+        405,
+        400,
+    ]
     assert box.json("status")["sweep"]["state"] == "running"
     assert ui.ask(pause, "POST", Origin=f"http://{parts.netloc}")[0] == 200
     assert box.json("status")["sweep"]["state"] == "paused"
@@ -135,17 +143,22 @@ def test_it_follows_a_local_run_and_holds_nothing_afterwards(box: Sandbox, tab: 
     (box.folder / "losses").write_text("9\n8\n")
     spec = program(box, FOLLOWER.format(box.folder), {"a": [1, 2]}, metric="loss")
     run = box.start("trawl", "run", spec, "--cores", "2")
-    eventually(lambda: tab.texts("#trials td .state") == ["running"] * 2 and tab.texts("#curves .plot"))
+    eventually(
+        lambda: tab.texts("#trials td .state") == ["running"] * 2 and tab.texts("#curves .plot")
+    )
 
+    eventually(lambda: not tab.texts(".reason"))
     curves = plot("loss by epoch")
     tab.click("#trials tbody tr:nth-child(2) td")
     tab.drag(tab.locate(curves, 0.3), tab.locate(curves, 0.7))
-    zoom, place = tab.texts(f"{curves} .x text"), tab.locate(curves)
+    tab.evaluate("scrollTo(0, 60)")
     with (box.folder / "losses").open("a") as losses:
         losses.write("7\n6\n5\n")
     await_text(tab, "#log pre", "loss=2.5")
     eventually(lambda: reading(tab, "loss by epoch", "End")["loss"] == "2.500")
-    assert (selected(tab), tab.texts(f"{curves} .x text"), tab.locate(curves)) == (2, zoom, place)
+    epochs = ticks(tab, "loss by epoch", "x")
+    assert 1 < min(epochs) < max(epochs) < 2
+    assert (selected(tab), tab.evaluate("scrollY")) == (2, 60)
 
     (box.folder / "stop").touch()
     assert run.wait() == 0
@@ -193,7 +206,7 @@ def test_it_commands_a_server_and_outlasts_its_restart(box: Sandbox, tab: Browse
     await_text(tab, ".reason", "The sweep is waiting: ")
     box.start_worker("--allow-commands")
     await_text(tab, "#log pre", "loss=1.8")
-    tab.click("#trials tbody tr:nth-child(2) td")
+    tab.press("#trials tbody tr", "ArrowDown")
 
     coordinator.stop(signal.SIGKILL)
     await_text(tab, "#trouble", "Reconnecting")
@@ -201,13 +214,17 @@ def test_it_commands_a_server_and_outlasts_its_restart(box: Sandbox, tab: Browse
     eventually(lambda: not tab.texts("#trouble"))
     assert selected(tab) == 2
 
-    for button, state in [("#pause", "paused"), ("#resume", "running")]:
+    def command(button: str) -> None:
+        eventually(lambda: tab.texts(f'{button}[aria-disabled="false"]'))
         tab.press(button, "Enter")
+
+    for button, state in [("#pause", "paused"), ("#resume", "running")]:
+        command(button)
         await_text(tab, ".naming .state", state)
         assert box.json("status")["sweep"]["state"] == state
-    tab.click("#cancel")
+    command("#cancel")
     assert box.json("status")["sweep"]["state"] == "running"
-    tab.click("#end-them")
+    command("#end-them")
     await_text(tab, ".naming .state", "cancelled")
 
 
@@ -238,23 +255,25 @@ def test_it_lists_the_sweeps_and_workers_and_compares_two(
 
     tab.click(".side a")
     await_text(tab, "h1", "<b>narrow</b>")
-    eventually(lambda: tab.texts("#trials td"))
+    eventually(lambda: tab.texts("#backtest .plot"))
     tab.click("#trials tbody tr:nth-child(2) td")
-    await_text(tab, "#backtest .caption", f"Trial {selected(tab)},")
+    await_text(tab, "#backtest .caption", f"Trial {number(results[0]['trials'][1])},")
 
 
 def test_a_poll_brings_only_what_has_changed(box: Sandbox) -> None:
     box.start_coordinator()
     box.start_worker("--allow-commands")
     (box.folder / "losses").write_text("9\n8\n")
-    script = f'[ $1 = 1 ] && echo loss=5 && exit; {FOLLOWER.format(box.folder)}'
+    script = f"[ $1 = 1 ] && echo loss=5 && exit; {FOLLOWER.format(box.folder)}"
     sweep = box.submit(program(box, script, {"a": [1, 2]}, metric="loss"))
     ui = start_ui(box)
 
     def content(revision: int) -> Any:
         return ui.get(f"content?sweep={sweep}&revision={revision}")
 
-    eventually(lambda: [curves[0][2] for _, curves in content(0)["curves"]["runs"]] == [[5], [2.9, 2.8]])
+    eventually(
+        lambda: [curves[0][2] for _, curves in content(0)["curves"]["runs"]] == [[5], [2.9, 2.8]]
+    )
     eventually(lambda: content(0)["listing"]["trials"][1]["state"] == "running")
     revision = content(0)["revision"]
     same = content(revision)

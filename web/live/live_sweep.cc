@@ -24,7 +24,8 @@ Index NextRevision() {
 auto Signature(const v1::Sweep& sweep) {
   std::set<Index> running;
   // The description names only some of a large fleet's runs, and not always the same.
-  if (sweep.active_runs_size() < 100) {
+  constexpr int kMostNamed = 100;
+  if (sweep.active_runs_size() < kMostNamed) {
     for (const v1::ActiveRun& run : sweep.active_runs()) running.insert(run.run());
   }
   return std::tuple(sweep.state(), sweep.trials().SerializeAsString(), running);

@@ -29,6 +29,11 @@ export class RequestError extends Error {
     super(message);
   }
 
+  /** Whether the request itself is at fault, as when its sweep has been deleted. */
+  get isRefusal(): boolean {
+    return this.status >= 400 && this.status < 500;
+  }
+
   /** Whether the server or its coordinator is gone, and may come back. */
   get isOutage(): boolean {
     return this.status === 0 || this.status === 503;
@@ -72,7 +77,7 @@ export function repeat(
 }
 
 export interface Answer<T> {
-  /** While `loading`, this is the answer to an earlier path. It outlasts an outage. */
+  /** While `loading`, this is the answer to an earlier path. Only a refusal ends it. */
   data?: T;
   error?: RequestError;
   loading: boolean;
@@ -104,7 +109,7 @@ export function useAnswer<T>(path: string | null, asking: Asking = {}): Answer<T
         return every ?? null;
       } catch (thrown) {
         const error = thrown as RequestError;
-        const keeps = (old?: { path: string }) => error.isOutage && old?.path === path;
+        const keeps = (old?: { path: string }) => !error.isRefusal && old?.path === path;
         if (isWanted())
           setLast((old) => ({ path, error, data: keeps(old) ? old?.data : undefined }));
         lastText = "";

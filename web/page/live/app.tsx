@@ -26,7 +26,7 @@ function LiveSweep({ id }: { id: string }) {
   });
   const status = loading && data?.sweep.id !== id ? undefined : data;
   const stay = () => !id && status && location.replace(`#sweep=${status.sweep.id}`);
-  if (!id && error && error.status >= 400 && error.status < 500) {
+  if (!id && error?.status === 404) {
     const caption = <Prose text="Start one with 'trawl run SPEC', and it will appear here." />;
     return (
       <main class="sheet">

@@ -9,18 +9,21 @@ export function useContent(sweep: string): Content | undefined {
   const [content, setContent] = useState<Content>();
   useEffect(() => {
     let revision = 0;
+    let lastText = "";
     return repeat(0, async () => {
       // The status is polled too, and tells the user of any error.
       const text = await request(`content?sweep=${sweep}&revision=${revision}`).catch(() => null);
-      const update: ContentUpdate | null = text && JSON.parse(text);
-      if (update && update.revision !== revision) {
-        revision = update.revision;
-        setContent((old) => {
-          const listing = update.listing ?? old?.listing;
-          return listing && { listing, curves: mergeCurves(update.curves, old?.curves) };
-        });
-      }
-      return POLL_MILLISECONDS;
+      if (text === null || text === lastText) return POLL_MILLISECONDS;
+      const start = performance.now();
+      const update: ContentUpdate = JSON.parse(text);
+      [revision, lastText] = [update.revision, text];
+      setContent((old) => {
+        const listing = update.listing ?? old?.listing;
+        return listing && { listing, curves: mergeCurves(update.curves, old?.curves) };
+      });
+      // Drawing a large sweep again must leave most of the time to the user.
+      await new Promise((drawn) => setTimeout(drawn));
+      return Math.max(POLL_MILLISECONDS, 2 * (performance.now() - start));
     });
   }, [sweep]);
   return content;

@@ -76,7 +76,7 @@ function candidates(scale: Scale, wanted: number): [value: number, label: string
       kind === "log" && low > 0
         ? logValues(scale.domain, wanted + tries)
         : roundNumbers(low, high, wanted + tries);
-    values = wholeNumbers ? found.filter(Number.isInteger) : found;
+    values = wholeNumbers && high - low > 1 ? found.filter(Number.isInteger) : found;
   }
   return values.map((value) => [value, formatTick(value)]);
 }
