@@ -506,12 +506,13 @@ def test_a_large_sweep_is_paged_and_says_what_is_left_out(box: Sandbox, browser:
 
 
 def test_a_file_keeps_to_its_size_and_says_what_it_lacks(box: Sandbox, browser: Browser) -> None:
-    names = [f"{shop} {'far too long a name ' * 100}" for shop in range(2000)]
+    names = [f"{shop} {'far too long a name ' * 5}" for shop in range(3600)]
     rows = [",".join([name, *map(str, waves(60))]) for name in names]
     header = ",".join(["shop", *map(str, range(1901, 1961))])
     (box.folder / "series.csv").write_text("\n".join([header, *rows]) + "\n")
     parameters = {"neurons": [1, 2, 3, 4], "window": 4, "epochs": 1, "batch_size": 1024}
-    box.trawl("run", box.task_spec("forecast", {"path": "series.csv", "horizon": 3}, parameters))
+    data = {"path": "series.csv", "horizon": 3}
+    box.trawl("run", box.task_spec("forecast", data, parameters, keep=4))
     show(box, browser)
     assert 24_000_000 < (box.folder / "page.html").stat().st_size <= 25_000_000
     assert browser.evaluate(LAYOUT_FAULTS) == []

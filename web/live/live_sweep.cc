@@ -43,21 +43,20 @@ CoordinatorLink::Answer LiveSweep::Since(client::Client& client, Index revision)
   const std::scoped_lock lock(mutex_);
   const Index latest = NextRevision();
   const v1::Sweep sweep = client.GetSweep(id_);
-  bool current = listing_ && Signature(listing_->sweep) == Signature(sweep);
+  bool current = listing_revision_ > 0 && Signature(listing_.sweep) == Signature(sweep);
   if (const Clock::time_point start = Clock::now(); !current && start >= rests_until_) {
     listing_ = ListTrials(client, client.GetTrial({.sweep = sweep.id()}));
     listing_revision_ = latest;
     rests_until_ = Clock::now() + RestAfter(Clock::now() - start);
     current = true;
   }
-  const TrialListing& listing = listing_.value();
   Curves& curves = curves_ ? *curves_ : curves_.emplace(sweep);
-  const bool all_read = curves.Update(client, sweep, listing.runs, kMostEpochsAtOnce, latest);
+  const bool all_read = curves.Update(client, sweep, listing_.runs, kMostEpochsAtOnce, latest);
 
   // A page that has everything keeps its revision, so that its next request is the same.
   const bool changed = std::max(listing_revision_, curves.last_change()) > revision;
   return {.json = ObjectText({{"revision", std::to_string(changed ? latest : revision)},
-                              {"listing", listing_revision_ > revision ? listing.json : "null"},
+                              {"listing", listing_revision_ > revision ? listing_.json : "null"},
                               {"curves", curves.JsonSince(revision)}}),
           .complete = current && all_read};
 }
@@ -65,8 +64,8 @@ CoordinatorLink::Answer LiveSweep::Since(client::Client& client, Index revision)
 std::string LiveSweep::EstimateImportance() {
   const std::scoped_lock estimating(importance_mutex_);
   std::unique_lock lock(mutex_);
-  if (!listing_) throw Unavailable("the trials have not been listed yet");
-  const std::shared_ptr<const client::ImportanceEstimator> estimator = listing_->importance;
+  if (listing_revision_ == 0) throw Unavailable("the trials have not been listed yet");
+  const std::shared_ptr<const client::ImportanceEstimator> estimator = listing_.importance;
   lock.unlock();
   if (estimator != estimated_) importance_ = ImportanceJson(estimator->Estimate());
   estimated_ = estimator;

@@ -34,8 +34,8 @@ class LiveSweep {
   std::shared_ptr<const client::ImportanceEstimator> estimated_;
   std::string importance_;
   std::mutex mutex_;  // It guards all that follows.
-  std::optional<TrialListing> listing_;
-  Index listing_revision_ = 0;
+  TrialListing listing_;
+  Index listing_revision_ = 0;  // It is 0 until the trials have been listed.
   Clock::time_point rests_until_;
   std::optional<Curves> curves_;
 };

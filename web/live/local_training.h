@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "web/live/coordinator_link.h"
 
@@ -13,7 +14,7 @@ namespace trawl::web {
 // Destroying it waits for the training to end, which an interruption brings about.
 class LocalTraining {
  public:
-  explicit LocalTraining(const SessionOptions& options) : options_(options) {}
+  explicit LocalTraining(SessionOptions options) : options_(std::move(options)) {}
 
   // Does nothing if it is training that sweep already.
   void Start(const std::string& sweep);
