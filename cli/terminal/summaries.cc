@@ -75,6 +75,7 @@ std::string DescribeLoad(const v1::WorkerFigures& figures) {
 std::string DescribeDevice(const v1::WorkerProfile& profile) {
   if (!profile.gpu().empty()) return profile.gpu();
   return profile.simd() + (profile.allows_commands() ? ", commands" : "") +
+         (profile.cards().empty() ? "" : " with " + FormatCount(profile.cards_size(), "GPU")) +
          (profile.standby_for_gpu_bytes() > 0 ? ", on standby" : "");
 }
 

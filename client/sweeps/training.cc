@@ -2,8 +2,10 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
+#include <utility>
 
 #include "client/view/words.h"
 #include "common/net/random_hex.h"
@@ -38,6 +40,18 @@ void Announce(const Session& session, const v1::SubmitSweepResponse& response) {
                 " changed since, so this one starts afresh. To go on with that one as it was:\n  ",
                 session.destination().ResumeCommand(earlier));
   }
+}
+
+// A program that does not say what it needs has a card to itself, which may leave cores idle.
+void NoteWholeCards(Session& session, const v1::Program& program) {
+  if (program.has_gpus() || std::ranges::count(program.labels(), "cpu") > 0) return;
+  const auto lends_cards = [](const auto& worker) {
+    return worker.profile().allows_commands() && !worker.profile().cards().empty();
+  };
+  if (std::ranges::none_of(session.client().ListWorkers().workers(), lends_cards)) return;
+  session.Say(
+      "note: each run has a GPU to itself; to run more at once, set 'gpus: 0.5' for two to a card, "
+      "or 'gpus: 0' if the program uses none");
 }
 
 // Returns the sweep as it ended. `on_update` sees each update before the last, and may throw.
@@ -128,8 +142,11 @@ v1::Sweep Attend(Session& session, const v1::Spec& spec,
     // The worker starts first, so that a GPU that cannot be used leaves no sweep behind.
     if (worker.device.kind == DeviceChoice::Kind::kCuda) session.EnsureWorker(worker);
     id = start();
+    bool is_new_program = IsProgram(spec);
     v1::Sweep sweep = Follow(session, id, /*attends=*/true, [&](const v1::Sweep& update) {
       if (update.workers() == 0 || session.has_worker()) session.EnsureWorker(worker);
+      if (update.workers() > 0 && std::exchange(is_new_program, false))
+        NoteWholeCards(session, spec.program());
     });
     session.StopWorker();
     return sweep;

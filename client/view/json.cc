@@ -254,6 +254,9 @@ void WriteJson(const v1::ListWorkersResponse& list, std::ostream& out) {
   Json workers = Json::array();
   for (const auto& worker : list.workers()) {
     const v1::WorkerProfile& profile = worker.profile();
+    Json cards = Json::array();
+    for (const v1::Card& card : profile.cards())
+      cards.push_back({{"uuid", card.uuid()}, {"name", card.name()}});
     workers.push_back(
         {{"id", profile.id()},
          {"name", profile.name()},
@@ -267,6 +270,7 @@ void WriteJson(const v1::ListWorkersResponse& list, std::ostream& out) {
          {"standby", profile.standby_for_gpu_bytes() > 0},
          {"cpu_utilization", worker.figures().cpu_utilization()},
          {"gpu", OrNull(!profile.gpu().empty(), GpuJson(profile.gpu(), worker.figures().gpu()))},
+         {"cards", cards},
          {"samples_per_second", worker.samples_per_second()},
          {"seconds_since_heartbeat", worker.seconds_since_heartbeat()}});
   }

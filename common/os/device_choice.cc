@@ -34,9 +34,10 @@ std::filesystem::path GpuModulePath(const std::filesystem::path& worker) {
 void RequireSupport(const DeviceChoice& choice, const std::filesystem::path& worker) {
   if (choice.kind != DeviceChoice::Kind::kCuda || std::filesystem::exists(GpuModulePath(worker)))
     return;
-  throw BadInput("--device ", choice.ToString(),
-                 ": this build of Trawl has no CUDA support; run 'make build-cuda' or unpack the "
-                 "GPU archive, or use --device cpu");
+  throw BadInput(
+      "--device ", choice.ToString(),
+      ": this build of Trawl has no CUDA support; run 'make build-cuda' or unpack the "
+      "GPU archive, or leave out --device, without which your own program gets the GPUs");
 }
 
 }  // namespace trawl

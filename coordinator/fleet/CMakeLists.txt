@@ -1,3 +1,3 @@
 trawl_library(trawl_fleet
-  SOURCES fleet.cc placement.cc rate_meter.cc timing_board.cc
+  SOURCES cards.cc fleet.cc placement.cc rate_meter.cc timing_board.cc
   PUBLIC trawl_base trawl_proto)

@@ -5,7 +5,26 @@
 
 namespace trawl::coordinator {
 
+CardLoads Worker::NeighboursLoads() const {
+  CardLoads loads(profile);
+  for (const Worker* other : neighbours) {
+    for (const auto& [run, holding] : other->holdings) {
+      // Two workers that were each told to train on one card may both do so.
+      if (DeviceOf(profile) == Device::kGpu && !holding.needs.program) continue;
+      const bool is_gpu = DeviceOf(other->profile) == Device::kGpu;
+      loads.Add(is_gpu ? std::span(&other->profile.cards(0).uuid(), 1) : holding.cards,
+                holding.needs.Gpus(other->profile));
+    }
+  }
+  return loads;
+}
+
+bool Worker::IsLent() const {
+  return DeviceOf(profile) == Device::kGpu && NeighboursLoads().IsAnyTaken();
+}
+
 Index Worker::BusySlots() const {
+  if (IsLent()) return profile.slots();
   Index slots = 0;
   // A worker that is known only from its leases has declared no slots.
   for (const auto& [run, holding] : holdings) slots += connected ? holding.needs.Slots(profile) : 1;
@@ -15,6 +34,7 @@ Index Worker::BusySlots() const {
 Room Worker::WholeRoom() const {
   Room room = Room::Whole(profile);
   room.rival = rival;
+  room.cards = NeighboursLoads();
   return room;
 }
 
@@ -25,6 +45,7 @@ Room Worker::RoomWithout(const Holding* leaver) const {
     room.idle = false;
     room.slots -= connected ? holding.needs.Slots(profile) : 1;
     room.memory_bytes -= holding.needs.Bytes(room.device);
+    room.cards.Add(holding.cards, holding.needs.Gpus(profile));
   }
   return room;
 }
@@ -42,7 +63,24 @@ double Fleet::LargestMemoryBytes(Device device) const {
   return pools_.gpu ? pools_.gpu->largest_bytes : 0;
 }
 
+void Fleet::FindNeighbours() {
+  std::map<std::string, std::vector<Worker*>> by_card;
+  for (auto& [id, worker] : workers_) {
+    worker.neighbours.clear();
+    if (!worker.connected) continue;
+    for (const v1::Card& card : worker.profile.cards()) {
+      for (Worker* other : by_card[card.uuid()]) {
+        if (other == &worker) continue;
+        worker.neighbours.insert(other);
+        other->neighbours.insert(&worker);
+      }
+      by_card[card.uuid()].push_back(&worker);
+    }
+  }
+}
+
 void Fleet::Survey() {
+  FindNeighbours();
   connected_count_ = 0;
   largest_cpu_bytes_ = 0;
   pools_ = {};
@@ -64,8 +102,9 @@ Worker& Fleet::Touch(const std::string& id, Instant now) {
 }
 
 void Fleet::Connect(Worker& worker, const v1::WorkerProfile& profile) {
+  const bool same_cards = worker.profile.cards_size() == profile.cards_size();
   worker.profile = profile;
-  if (!std::exchange(worker.connected, true)) Survey();
+  if (!std::exchange(worker.connected, true) || !same_cards) Survey();
 }
 
 void Fleet::Disconnect(Worker& worker) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "coordinator/fleet/clock.h"
 #include "coordinator/fleet/placement.h"
@@ -34,7 +35,8 @@ struct Worker {
     Needs needs;
     bool alone = false;
     Instant since;
-    std::string yields_to;  // The sweep that it must make room for, if any.
+    std::string yields_to;           // The sweep that it must make room for, if any.
+    std::vector<std::string> cards;  // Their UUIDs.
   };
 
   // False if it has said goodbye, or is known only from leases that predate a restart.
@@ -46,18 +48,26 @@ struct Worker {
   std::map<Index, Holding> holdings;  // By run.
   RateMeter sample_rate;
   std::optional<Pool> rival;  // As of the last survey.
+  // The other connected workers that have one of its cards, such as a machine's cores and its GPUs.
+  std::set<const Worker*> neighbours;
 
   void Hold(Sweep& sweep, const Lease& lease, Instant now) {
     holdings[lease.run] = {
         .sweep = &sweep, .needs = lease.needs, .alone = lease.alone, .since = now};
   }
 
+  // A GPU whose card is lent to a program has no slot free.
   Index BusySlots() const;
+  // Returns the room that it would have if it held no run.
   Room WholeRoom() const;
   // Returns the room that its runs leave, were `leaver` to go. `leaver` may be null.
   Room RoomWithout(const Holding* leaver) const;
   // Returns nothing if the worker can take no further run.
   std::optional<Room> FreeRoom() const;
+
+ private:
+  CardLoads NeighboursLoads() const;
+  bool IsLent() const;
 };
 
 // The workers heard from within a lease's time. None of this is stored: heartbeats rebuild it.
@@ -83,6 +93,8 @@ class Fleet {
   void ClearHoldings();
 
  private:
+  void FindNeighbours();
+
   std::map<std::string, Worker> workers_;
   Index connected_count_ = 0;
   double largest_cpu_bytes_ = 0;  // Unlike the pool's, this counts those on standby.

@@ -32,16 +32,21 @@ double Needs::Bytes(Device device) const {
 }
 
 Index Needs::Slots(const v1::WorkerProfile& worker) const {
-  if (!program) return 1;
-  return DeviceOf(worker) == Device::kGpu ? worker.slots()
-                                          : std::clamp<Index>(program->cores(), 1, worker.slots());
+  return program ? CoresOfRun(*program, worker) : 1;
+}
+
+double Needs::Gpus(const v1::WorkerProfile& worker) const {
+  if (program) return GpusOfRun(*program, worker);
+  return DeviceOf(worker) == Device::kGpu ? 1 : 0;
 }
 
 bool Needs::MayRunOn(const v1::WorkerProfile& worker) const {
+  if (!program) return true;
   const auto has = [&](const std::string& label) {
     return std::ranges::count(worker.labels(), label) > 0;
   };
-  return !program || (worker.allows_commands() && std::ranges::all_of(program->labels(), has));
+  return worker.allows_commands() && DeviceOf(worker) == Device::kCpu &&
+         std::ranges::all_of(program->labels(), has) && program->gpus() <= worker.cards_size();
 }
 
 void Pools::Add(const v1::WorkerProfile& profile, Index busy_slots) {
@@ -63,6 +68,7 @@ Room Room::Whole(const v1::WorkerProfile& profile) {
   return {.memory_bytes = static_cast<double>(profile.memory_bytes()),
           .profile = &profile,
           .slots = profile.slots(),
+          .cards = CardLoads(profile),
           .device = DeviceOf(profile)};
 }
 
@@ -70,10 +76,9 @@ bool Room::Takes(const Needs& needs, Index waiting) const {
   if (needs.Bytes(device) > memory_bytes) return false;
   if (profile != nullptr && (needs.Slots(*profile) > slots || !needs.MayRunOn(*profile)))
     return false;
-  const double standby_bytes = profile == nullptr ? 0.0 : profile->standby_for_gpu_bytes();
   // Nothing is known of a program's speed, so it goes wherever it may.
-  if (needs.program)
-    return standby_bytes == 0 || std::ranges::count(needs.program->labels(), "cpu") > 0;
+  if (needs.program) return profile == nullptr || cards.Choose(needs.Gpus(*profile));
+  const double standby_bytes = profile == nullptr ? 0.0 : profile->standby_for_gpu_bytes();
   if (standby_bytes > 0 && needs.Bytes(Device::kGpu) <= standby_bytes) return false;
   if (!rival || !rival->Fits(needs)) return true;
 

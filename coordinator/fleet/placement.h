@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "common/base/integers.h"
+#include "coordinator/fleet/cards.h"
 #include "trawl/v1/sweep.pb.h"
 
 // Which kind of device should train a run.
@@ -30,8 +31,12 @@ struct Needs {
   std::string_view gpu_obstacle;               // Static text for the user, if no GPU may train it.
   std::shared_ptr<const v1::Program> program;  // If that is what it runs.
 
-  // Returns how many of a worker's slots the run takes. A program has a card to itself.
+  // Returns how many of a worker's slots the run takes.
   Index Slots(const v1::WorkerProfile& worker) const;
+  // Returns how much of a worker's cards the run takes. One on a GPU's own worker keeps programs
+  // off that card.
+  double Gpus(const v1::WorkerProfile& worker) const;
+  // A program runs on a machine's cores, even if it is given cards.
   bool MayRunOn(const v1::WorkerProfile& worker) const;
   // Infinite for a device that may not train it.
   double Bytes(Device device) const;
@@ -81,6 +86,7 @@ struct Room {
   const v1::WorkerProfile* profile = nullptr;
   Index slots = 0;   // Of those in `profile`.
   bool idle = true;  // It holds no other run.
+  CardLoads cards;
   Device device = Device::kCpu;
   std::optional<Pool> rival;  // The other kind of device. Only a room with a `profile` has one.
 };

@@ -29,7 +29,11 @@ void ValidateProfile(const v1::WorkerProfile& profile) {
   }
   // A profile is copied to trials and to the labels of metrics.
   constexpr std::size_t kMostBytes = 1000;
-  if (profile.ByteSizeLong() > kMostBytes) {
+  constexpr std::size_t kMostCardBytes = 200;
+  constexpr int kMostCards = 64;
+  if (profile.cards_size() > kMostCards)
+    throw BadInput("a worker may offer at most ", kMostCards, " cards; set CUDA_VISIBLE_DEVICES");
+  if (profile.ByteSizeLong() > kMostBytes + (kMostCardBytes * profile.cards_size())) {
     throw BadInput("a worker's name, labels and description may take at most ", kMostBytes,
                    " bytes");
   }
@@ -54,6 +58,13 @@ void ReleaseUnrenewed(Worker& worker, const v1::SyncResponse& response) {
     if (!renewed.contains(run)) holding.sweep->Release(run);
   }
   std::erase_if(worker.holdings, [&](const auto& item) { return !renewed.contains(item.first); });
+}
+
+// `room` must take the run.
+void LendCards(const Room& room, Worker::Holding& holding, v1::TrainingJob& job) {
+  holding.cards =
+      room.cards.Choose(holding.needs.Gpus(*room.profile)).value_or(std::vector<std::string>());
+  job.mutable_cards()->Assign(holding.cards.begin(), holding.cards.end());
 }
 
 }  // namespace
@@ -158,6 +169,7 @@ v1::SyncResponse::Verdict Dispatcher::Judge(Worker& worker, const v1::RunReport&
     worker.holdings.erase(holding);
   } else {
     verdict.set_stop(false);
+    holding->second.cards.assign(report.cards().begin(), report.cards().end());
     verdict.set_yield(sweeps_.IsPaused(sweep) ||
                       (!holding->second.yields_to.empty() && sweep.CanYield(run)));
     *verdict.mutable_cutoff() = sweep.weights().CutoffFor(sweep.runs().at(run).record);
@@ -185,6 +197,7 @@ void Dispatcher::GrantRuns(Worker& worker, Instant now, v1::SyncResponse& respon
     }
     const Lease lease = sweep->runs().at(job->lease().run()).lease();
     worker.Hold(*sweep, lease, now);
+    if (job->has_program()) LendCards(*room, worker.holdings.at(lease.run), *job);
     sweeps_.shares().CountLease(*sweep, lease);
     *response.add_training_jobs() = *std::move(job);
   }

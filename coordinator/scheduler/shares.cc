@@ -37,10 +37,11 @@ using SmallestFirst = BySize<1>;
 using LargestFirst = BySize<-1>;
 
 // Returns a key that is equal for sweeps that may run on the same workers and take as many slots
-// there.
+// and cards there.
 std::string LineOf(const Needs& needs) {
   if (!needs.program) return "";
-  std::string line = Concat(needs.program->cores());
+  std::string line =
+      Concat(needs.program->cores(), " ", needs.program->has_gpus(), " ", needs.program->gpus());
   for (const std::string& label : needs.program->labels())
     line += Concat(" ", label.size(), ":", label);
   return line;

@@ -40,6 +40,23 @@ std::string ExplainLabels(const v1::Program& program, const Workers& workers) {
       std::ranges::count(program.labels(), "gpu") > 0 ? " on a machine with a GPU" : "", ".");
 }
 
+std::string ExplainTooFewCards(const v1::Program& program, const Workers& workers) {
+  int most = 0;
+  for (const Worker* worker : workers) most = std::max(most, worker->profile.cards_size());
+  if (most == 0) {
+    return "Its runs need a GPU, and no worker that allows commands has one; start one where "
+           "nvidia-smi shows a card, without --device cpu, or set 'gpus: 0'.";
+  }
+  return Concat("Each of its runs needs ", program.gpus(), " GPUs, and no worker has more than ",
+                most, "; lower 'gpus' with 'trawl extend', or add a larger worker.");
+}
+
+std::string ExplainTakenCards(const v1::Program& program) {
+  if (program.has_gpus()) return "The GPUs that it can use are taken; its runs wait their turn.";
+  return "Each of its runs takes a whole GPU, and all are taken; 'gpus: 0.5' would put two on a "
+         "card, and 'gpus: 0' is for a program that uses none.";
+}
+
 std::string ExplainSize(const Sweep& sweep, const Workers& workers) {
   double largest = 0;
   for (const Worker* worker : workers) {
@@ -118,6 +135,11 @@ std::string ExplainFleet(const Sweep& sweep, const Fleet& fleet) {
       !Narrow(workers, [](const Worker* worker) { return worker->profile.allows_commands(); })) {
     return "No worker allows commands; start one with --allow-commands.";
   }
+  if (needs.program && !Narrow(workers, [&](const Worker* worker) {
+        return needs.program->gpus() <= worker->profile.cards_size();
+      })) {
+    return ExplainTooFewCards(*needs.program, workers);
+  }
   if (!Narrow(workers, [&](const Worker* worker) { return needs.MayRunOn(worker->profile); }))
     return ExplainLabels(*needs.program, workers);
   if (!Narrow(workers, [&](const Worker* worker) {
@@ -127,6 +149,11 @@ std::string ExplainFleet(const Sweep& sweep, const Fleet& fleet) {
         "Every worker that could run it has failed runs that others completed; mend one and start "
         "it again, or admit them again with 'trawl retry ",
         sweep.id(), "'.");
+  }
+  if (needs.program && std::ranges::none_of(workers, [&](const Worker* worker) {
+        return worker->RoomWithout(nullptr).cards.Choose(needs.Gpus(worker->profile)).has_value();
+      })) {
+    return ExplainTakenCards(*needs.program);
   }
   if (!Narrow(workers,
               [&](const Worker* worker) { return sweep.HasRunFor(worker->WholeRoom()); })) {

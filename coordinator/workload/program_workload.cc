@@ -10,7 +10,7 @@ std::string ProgramWorkload::EngineReason() const {
 
 void ProgramWorkload::CompleteJob(const v1::WorkerProfile& worker, v1::TrainingJob& job) const {
   *job.mutable_program() = *needs_.program;
-  job.mutable_program()->set_cores(DeviceOf(worker) == Device::kGpu ? 1 : needs_.Slots(worker));
+  job.mutable_program()->set_cores(needs_.Slots(worker));
 }
 
 }  // namespace trawl::coordinator

@@ -1,5 +1,6 @@
 trawl_test(coordinator_test
-  SOURCES backlog_test.cc census_test.cc loop_test.cc migration_test.cc mixed_commands_test.cc placement_test.cc
+  SOURCES backlog_test.cc cards_test.cc census_test.cc
+          loop_test.cc migration_test.cc mixed_commands_test.cc placement_test.cc
           planner_test.cc recovery_test.cc scheduler_test.cc search_test.cc server_test.cc
           shares_test.cc stopping_test.cc store_test.cc sweep_parts_test.cc
           tpe_test.cc waiting_test.cc

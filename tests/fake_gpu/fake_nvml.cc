@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdio>
+#include <fstream>
 #include <string_view>
 
 namespace {
@@ -17,6 +19,26 @@ std::array<std::uint32_t, 2> cards{0, 1};
 extern "C" {
 
 int nvmlInit_v2() { return 0; }
+
+int nvmlDeviceGetCount_v2(std::uint32_t* count) {
+  std::ifstream("gpu-count") >> *count;
+  return 0;
+}
+
+int nvmlDeviceGetHandleByIndex_v2(std::uint32_t index, std::uint32_t** card) {
+  *card = &cards.at(index);
+  return 0;
+}
+
+int nvmlDeviceGetUUID(const std::uint32_t* card, char* uuid, std::uint32_t length) {
+  std::snprintf(uuid, length, "GPU-%u", *card);
+  return 0;
+}
+
+int nvmlDeviceGetName(const std::uint32_t* /*card*/, char* name, std::uint32_t length) {
+  std::snprintf(name, length, "Fake GPU");
+  return 0;
+}
 
 int nvmlDeviceGetHandleByUUID(const char* uuid, std::uint32_t** card) {
   const std::string_view name(uuid);

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 #include <future>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "worker/agent/agent.h"
 #include "worker/gpu/nvml.h"
 #include "worker/gpu/survey.h"
+#include "worker/gpu/visible_cards.h"
 #include "worker/runner/blocking_queue.h"
 
 namespace trawl::worker {
@@ -22,6 +24,13 @@ namespace {
 // The threads that feed a card get this many cores.
 constexpr Index kCoresPerGpu = 2;
 constexpr Index kIdBytes = 8;
+
+v1::Card Describe(const Survey::Card& surveyed) {
+  v1::Card card;
+  card.set_uuid(surveyed.uuid());
+  card.set_name(surveyed.name());
+  return card;
+}
 
 class DeviceAgents {
  public:
@@ -70,7 +79,8 @@ class DeviceAgents {
   Departure Serve(AgentOptions options) {
     v1::WorkerProfile& profile = options.profile;
     profile.set_id(RandomHex(kIdBytes));
-    profile.add_labels(profile.gpu().empty() ? "cpu" : "gpu");
+    if (profile.gpu().empty()) profile.add_labels("cpu");
+    if (!profile.gpu().empty() || !profile.cards().empty()) profile.add_labels("gpu");
     options.cache = DatasetCache(line_.cache, line_.cache_bytes);
     options.stall_limit = line_.stall_limit;
     options.on_status = [this, first = true](AgentStatus status) mutable {
@@ -113,6 +123,7 @@ class DeviceAgents {
     v1::WorkerProfile& profile = options.profile;
     profile.set_name(Concat(machine_.name(), "/", device.ToString()));
     profile.set_gpu(card.name());
+    *profile.add_cards() = Describe(card);
     profile.clear_simd();
     profile.set_slots(card.slots());
     profile.set_memory_bytes(card.memory_bytes());
@@ -120,14 +131,33 @@ class DeviceAgents {
     return options;
   }
 
+  // A program brings its own CUDA, so it can have cards in a build that cannot train on them.
+  std::vector<v1::Card> CardsForPrograms(const std::vector<Survey::Card>& surveyed) const {
+    std::vector<v1::Card> cards;
+    if (!line_.allow_commands || line_.device.kind == DeviceChoice::Kind::kCpu) return cards;
+    std::ranges::transform(surveyed, std::back_inserter(cards), Describe);
+    if (cards.empty()) {
+      const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
+      cards = VisibleCards(ListCards(),
+                           visible == nullptr ? std::nullopt : std::optional<std::string>(visible));
+    }
+    for (const v1::Card& card : cards)
+      spdlog::info("programs may use {} ({})", Printable(card.uuid()), Printable(card.name()));
+    return cards;
+  }
+
   AgentOptions OptionsForCores(const std::vector<Survey::Card>& cards) const {
+    const std::vector<v1::Card> for_programs = CardsForPrograms(cards);
     const Index spare = line_.capacity.cores - (kCoresPerGpu * std::ssize(cards));
-    const Capacity capacity{.cores = std::max<Index>(spare, 1),
+    // A program on a card leaves the cores that would have fed it idle, and so may have one.
+    const Index least = line_.allow_commands ? std::max<Index>(std::ssize(cards), 1) : 1;
+    const Capacity capacity{.cores = std::max(spare, least),
                             .memory_bytes = line_.capacity.memory_bytes};
     AgentOptions options{
         .profile = machine_,
         .cores = capacity.cores,
         .training_command = TrainingCommand(OwnExecutable(), capacity, line_.checkpoint_interval)};
+    options.profile.mutable_cards()->Assign(for_programs.begin(), for_programs.end());
     options.profile.set_slots(capacity.cores);
     options.profile.set_memory_bytes(capacity.memory_bytes);
     if (line_.device.kind == DeviceChoice::Kind::kCuda || spare < 1) {

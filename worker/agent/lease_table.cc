@@ -188,10 +188,7 @@ void LeaseTable::RecordUpload(Upload upload, bool stored) {
 
 Index LeaseTable::busy_slots() const {
   Index slots = 0;
-  for (const auto& [key, lease] : leases_) {
-    const bool has_card = lease.job.has_program() && !profile_.gpu().empty();
-    slots += has_card ? profile_.slots() : std::max<Index>(lease.job.program().cores(), 1);
-  }
+  for (const auto& [key, lease] : leases_) slots += std::max<Index>(lease.job.program().cores(), 1);
   return slots;
 }
 
@@ -214,6 +211,7 @@ bool LeaseTable::Settled() const {
 v1::RunReport LeaseTable::Report(const Lease& lease, Index& bytes) {
   v1::RunReport report;
   *report.mutable_lease() = lease.job.lease();
+  *report.mutable_cards() = lease.job.cards();
   report.set_samples(lease.samples);
   const auto fits = [&](const google::protobuf::MessageLite& part) {
     const bool has_room = bytes < batch_bytes_;

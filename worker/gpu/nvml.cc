@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <spdlog/spdlog.h>
 
+#include <array>
 #include <cstdint>
 
 namespace trawl::worker {
@@ -28,7 +29,26 @@ bool Call(const char* name, Arguments... arguments) {
          reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
 }
 
+std::string ReadText(const char* function, void* card) {
+  constexpr std::uint32_t kLongest = 96;  // As NVML_DEVICE_UUID_V2_BUFFER_SIZE, and a name's too.
+  std::array<char, kLongest> text{};
+  return Call(function, card, text.data(), kLongest) ? text.data() : "";
+}
+
 }  // namespace
+
+std::vector<v1::Card> ListCards() {
+  std::uint32_t count = 0;
+  if (!Call("nvmlInit_v2") || !Call("nvmlDeviceGetCount_v2", &count)) return {};
+  std::vector<v1::Card> cards(count);
+  for (std::uint32_t index = 0; index < count; ++index) {
+    void* card = nullptr;
+    if (!Call("nvmlDeviceGetHandleByIndex_v2", index, &card)) continue;
+    cards[index].set_uuid(ReadText("nvmlDeviceGetUUID", card));
+    cards[index].set_name(ReadText("nvmlDeviceGetName", card));
+  }
+  return cards;
+}
 
 GpuSensors::GpuSensors(const std::string& uuid) {
   if (!Call("nvmlInit_v2") || !Call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &card_)) {

@@ -1,13 +1,19 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "trawl/v1/sweep.pb.h"
 
 namespace trawl::worker {
 
-// One card's sensors, through NVML. That library comes with the driver, so it is loaded at run
-// time. Without it there are no figures, and nothing else is amiss.
+// NVML comes with NVIDIA's driver, so it is loaded at run time, and every build can use it.
+
+// Returns the machine's cards, numbered as nvidia-smi numbers them, or none without NVML. One that
+// does not answer has no UUID.
+std::vector<v1::Card> ListCards();
+
+// One card's sensors. Without NVML there are no figures, and nothing else is amiss.
 class GpuSensors {
  public:
   // Takes a UUID, since NVML and CUDA may number the cards differently. Warns if it finds no card.
