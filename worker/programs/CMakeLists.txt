@@ -1,5 +1,14 @@
+foreach(module sitecustomize trawl_wandb)
+  file(READ bridge/${module}.py ${module})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS bridge/${module}.py)
+endforeach()
+configure_file(bridge_sources.h.in ${PROJECT_BINARY_DIR}/generated/worker/programs/bridge_sources.h
+  @ONLY)
+
 trawl_library(trawl_programs
   SOURCES checkpoint_copy.cc open_files.cc outputs.cc printed_metrics.cc printout.cc
           program_process.cc project_layout.cc run_folder.cc
   PUBLIC trawl_preprocessing trawl_os
   PRIVATE nlohmann_json::nlohmann_json)
+target_sources(trawl_programs PRIVATE metrics_file.cc recorded_metrics.cc wandb_bridge.cc)
+target_include_directories(trawl_programs SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -10,6 +10,7 @@
 #include <ranges>
 #include <regex>
 
+#include "common/base/error.h"
 #include "common/base/text.h"
 
 namespace trawl::worker {
@@ -36,7 +37,8 @@ std::size_t EscapeLength(std::string_view text) {
   return through(1, '0');
 }
 
-// The line without colours and other commands, and with plain minus signs.
+// The line without colours and other commands, without what it typed over after backspaces, and
+// with plain minus signs.
 std::string PlainText(std::string_view line) {
   constexpr std::string_view kMinus = "\u2212";
   std::string text;
@@ -47,6 +49,9 @@ std::string PlainText(std::string_view line) {
     } else if (line.starts_with(kMinus)) {
       length = kMinus.size();
       text += '-';
+    } else if (line.starts_with('\b')) {
+      length = std::min(line.find_first_not_of("\b\r"), line.size());
+      if (length < line.size()) text.erase(text.size() - std::min(length, text.size()));
     } else {
       text += line.front();
     }
@@ -56,10 +61,12 @@ std::string PlainText(std::string_view line) {
 }
 
 // From the start of `text` to where its value ends. A comma before a digit does not end one, and
-// neither does a space before what may be more of the number, as in "1 234.5" or "2 x 10^-3".
+// neither does a space before what may be more of the number, as in "1 234.5", "2 x 10^-3" or
+// "2 e-3".
 std::string_view ValueAt(std::string_view text) {
   static const std::regex spaced(
-      R"([-+]?([1-9]\d{0,2}( \d{3})+([.,]\d+)?(?![\w/%:-])|[\d.]+ (x|\*|×) ?10\^\S*))");
+      R"([-+]?([1-9]\d{0,2}( \d{3})+([.,]\d+)?(?![\w/%:-])|[\d.]+ (x|\*|×) ?10\^\S*|)"
+      R"([\d.]+ [eE][-+]?\d+(?![\w/%:=-]|\.\d| ?=)))");
   text = text.substr(0, kLongestValue);
   std::size_t end = 0;
   for (; end < text.size(); ++end) {
@@ -100,8 +107,12 @@ std::optional<double> ReadNumber(std::string_view text) {
   text = text.substr(0, text.find_last_not_of(".!*") + 1);
   if (text.ends_with('%')) text.remove_suffix(1);
   if (text.starts_with('+')) text.remove_prefix(1);
-  const std::optional<std::string> plain = WithoutCommas(std::string(text));
+  std::optional<std::string> plain = WithoutCommas(std::string(text));
   if (!plain) return std::nullopt;
+  // With a sign, what follows the space can only be an exponent.
+  for (const std::string_view exponent : {" e-", " e+", " E-", " E+"}) {
+    if (const std::size_t at = plain->find(exponent); at != std::string::npos) plain->erase(at, 1);
+  }
   double value = 0;
   const char* const last = std::to_address(plain->end());
   const auto [end, error] = std::from_chars(plain->data(), last, value);
@@ -124,7 +135,7 @@ std::optional<double> ReadValue(std::string_view text) {
 }
 
 void Add(const std::string& name, std::optional<double> number, std::string_view text,
-         PrintedMetrics& metrics) {
+         MetricLine& metrics) {
   if (name.empty() || name.size() > kLongestName) return;
   if (number) {
     metrics.numbers[name] = *number;
@@ -135,7 +146,7 @@ void Add(const std::string& name, std::optional<double> number, std::string_view
   }
 }
 
-void Collect(const Json& json, const std::string& prefix, Index depth, PrintedMetrics& metrics) {
+void Collect(const Json& json, const std::string& prefix, Index depth, MetricLine& metrics) {
   for (const auto& [key, value] : json.items()) {
     const std::string name = prefix + key;
     if (value.is_object()) {
@@ -182,10 +193,81 @@ std::string_view NameEnding(std::string_view text) {
   return name;
 }
 
+bool IsWord(std::string_view name) {
+  return !name.empty() &&
+         (std::isalpha(static_cast<unsigned char>(name.front())) != 0 || name.front() == '_');
+}
+
+// Returns the length of the word and the one space that end `text`, if they would be part of a name
+// that came next, and otherwise 0. A number, another name's value and a logger's level would not.
+std::size_t QualifierLength(std::string_view text) {
+  constexpr auto kLevels =
+      std::to_array<std::string_view>({"DEBUG", "INFO", "WARN", "WARNING", "ERROR"});
+  if (!text.ends_with(' ')) return 0;
+  text.remove_suffix(1);
+  const std::string_view word = NameEnding(text);
+  text.remove_suffix(word.size());
+  const bool qualifies = IsWord(word) && !word.ends_with('.') && !ReadNumber(word) &&
+                         !text.ends_with('=') && std::ranges::count(kLevels, word) == 0;
+  return qualifies ? word.size() + 1 : 0;
+}
+
+// True if `text` ends with `name`, and not with a longer name.
+bool EndsWithName(std::string_view text, std::string_view name) {
+  if (name.empty() || !text.ends_with(name)) return false;
+  text.remove_suffix(name.size());
+  return NameEnding(text).empty() && QualifierLength(text) == 0;
+}
+
+// Returns the name of one or more words that ends `text`, or nothing.
+std::string_view PhraseEnding(std::string_view text) {
+  std::size_t start = text.size() - NameEnding(text).size();
+  if (!IsWord(text.substr(start))) return {};
+  while (const std::size_t length = QualifierLength(text.substr(0, start))) start -= length;
+  return text.substr(start);
+}
+
+// Adds the value that `text` starts with. Colons are common in prose, so what does not even start
+// like a number is no value at all.
+void AddLabelled(const std::string& name, std::string_view text, MetricLine& metrics) {
+  const std::optional<double> number = ReadValue(text);
+  if (number || text.find_first_of("0123456789") == 0) Add(name, number, ValueAt(text), metrics);
+}
+
+// Reads the Python dictionary that `text` starts with, whose values need not be literals.
+void CollectDictionary(std::string_view text, std::string_view metric, MetricLine& metrics) {
+  // Each open brace has the prefix of its names, or none if it is not the value of a name.
+  std::vector<std::optional<std::string>> prefixes{""};
+  text.remove_prefix(1);
+  while (!text.empty() && !prefixes.empty() && std::ssize(prefixes) <= kDeepest) {
+    const char first = text.front();
+    text.remove_prefix(1);
+    if (first == '{') prefixes.emplace_back();
+    if (first == '}') prefixes.pop_back();
+    if (first != '\'' && first != '"') continue;
+    std::size_t end = 0;
+    while (end < text.size() && text[end] != first) end += text[end] == '\\' ? 2 : 1;
+    if (end >= text.size()) return;
+    const std::optional<std::string>& prefix = prefixes.back();
+    const std::string_view key = text.substr(0, std::min(end, kLongestName + 1));
+    text.remove_prefix(end + 1);
+    if (!prefix || !text.starts_with(':')) continue;
+    const std::string name = Concat(*prefix, key);
+    text = Trimmed(text.substr(1));
+    if (text.starts_with('{')) {
+      prefixes.emplace_back(name + ".");
+      text.remove_prefix(1);
+    } else if (name == metric ||
+               std::ranges::all_of(name, [](char c) { return c == ' ' || IsInName(c); })) {
+      AddLabelled(name, text, metrics);
+    }
+  }
+}
+
 }  // namespace
 
-PrintedMetrics ReadMetrics(std::string_view line) {
-  PrintedMetrics metrics;
+MetricLine ReadAssigned(std::string_view line, std::string_view metric) {
+  MetricLine metrics{.source = MetricLine::Source::kAssigned};
   const std::string plain = PlainText(line);
   line = Trimmed(plain);
   // A logger may put a time or a level before the object. After "name=", it is that name's value.
@@ -199,13 +281,56 @@ PrintedMetrics ReadMetrics(std::string_view line) {
   }
   for (std::size_t sign = line.find('='); sign != std::string_view::npos;
        sign = line.find('=', sign + 1)) {
-    const std::string_view name = NameEnding(Trimmed(line.substr(0, sign)));
+    const std::string_view before = Trimmed(line.substr(0, sign));
+    const std::string_view name = EndsWithName(before, metric) ? metric : NameEnding(before);
     const std::string_view after = Trimmed(line.substr(sign + 1));
     // A name that starts with a dash is the program repeating its arguments.
     if (name.starts_with('-') || after.starts_with('=')) continue;
     Add(std::string(name), ReadValue(after), ValueAt(after), metrics);
   }
   return metrics;
+}
+
+MetricLine ReadLabelled(std::string_view line, std::string_view metric) {
+  MetricLine metrics{.source = MetricLine::Source::kLabelled};
+  const std::string plain = PlainText(line);
+  line = Trimmed(plain);
+  const std::size_t brace = std::min({line.find("{'"), line.find("{\""), line.size()});
+  const std::string_view dictionary = line.substr(brace);
+  line = Trimmed(line.substr(0, brace));
+  for (std::size_t colon = line.find(':'); colon != std::string_view::npos;
+       colon = line.find(':', colon + 1)) {
+    const std::string_view before = Trimmed(line.substr(0, colon));
+    const std::string_view after = Trimmed(line.substr(colon + 1));
+    // With no space after it, a colon is more often part of a time, an address or a path.
+    const bool is_spaced = line.find_first_not_of(" \t", colon + 1) > colon + 1;
+    const bool starts_bar = after.substr(0, 5).find("%|") != std::string_view::npos;
+    if (EndsWithName(before, metric)) {
+      AddLabelled(std::string(metric), after, metrics);
+    } else if (is_spaced && !starts_bar) {
+      AddLabelled(std::string(PhraseEnding(before)), after, metrics);
+    }
+  }
+  if (dictionary.starts_with("{'") && !line.ends_with('='))
+    CollectDictionary(dictionary, metric, metrics);
+  return metrics;
+}
+
+std::vector<MetricLine> ReadLogged(std::string_view line) {
+  Json json = ParseAsPythonWrites(std::string(line));
+  if (!json.is_object()) return {};
+  const Json commit = std::move(json["_commit"]);
+  const Json summary = std::move(json["_summary"]);
+  json.erase("_commit");
+  json.erase("_summary");
+  std::vector<MetricLine> lines{{.source = MetricLine::Source::kLogged,
+                                 .uncommitted = commit.is_boolean() && !commit.get<bool>()}};
+  Collect(json, "", 0, lines.back());
+  if (summary.is_object()) {
+    lines.push_back({.source = MetricLine::Source::kSummary});
+    Collect(summary, "", 0, lines.back());
+  }
+  return lines;
 }
 
 }  // namespace trawl::worker

@@ -5,6 +5,7 @@
 
 #include "common/base/text.h"
 #include "common/net/limits.h"
+#include "worker/programs/printed_metrics.h"
 
 namespace trawl::worker {
 namespace {
@@ -15,14 +16,17 @@ constexpr std::size_t kLongestLine = 1 << 20;
 
 }  // namespace
 
-std::vector<PrintedMetrics> Printout::Add(std::string_view bytes, bool is_standard_output) {
+std::vector<MetricLine> Printout::Add(std::string_view bytes, bool is_standard_output) {
   log_ += bytes;
   if (std::ssize(log_) > 2 * kMostLogBytes) log_.erase(0, log_.size() - kMostLogBytes);
-  std::vector<PrintedMetrics> lines;
+  std::vector<MetricLine> lines;
   if (!is_standard_output) return lines;
   for (const char c : bytes) {
     if (c != '\n' && line_.ends_with('\r')) {
-      if (PrintedMetrics drawing = TakeDrawing(); !drawing.empty()) overdrawn_ = std::move(drawing);
+      Drawing drawing = TakeDrawing();
+      for (std::size_t form = 0; form < drawing.size(); ++form) {
+        if (!drawing[form].empty()) overdrawn_[form] = std::move(drawing[form]);
+      }
     }
     if (c == '\n') {
       std::ranges::move(Finish(), std::back_inserter(lines));
@@ -49,30 +53,33 @@ bool Printout::MentionsMetric() const {
          line_.find(metric_.substr(metric_.rfind('.') + 1)) != std::string::npos;
 }
 
-PrintedMetrics Printout::TakeDrawing() {
-  PrintedMetrics metrics;
+Printout::Drawing Printout::TakeDrawing() {
+  Drawing drawing;
   if (!is_too_long_) {
-    metrics = ReadMetrics(line_);
+    drawing = {ReadAssigned(line_, metric_), ReadLabelled(line_, metric_)};
   } else if (mentioned_metric_ || MentionsMetric()) {
-    metrics.unreadable[metric_] = "part of a line of over 1 MB";
+    drawing.front().unreadable[metric_] = "part of a line of over 1 MB";
   }
   line_.clear();
   is_too_long_ = mentioned_metric_ = false;
-  return metrics;
+  return drawing;
 }
 
-std::vector<PrintedMetrics> Printout::Finish() {
-  PrintedMetrics last = TakeDrawing();
-  PrintedMetrics earlier = std::exchange(overdrawn_, {});
-  earlier.overdrawn = true;
-  const auto is_redrawn = [&](const auto& item) {
-    return last.numbers.contains(item.first) || last.unreadable.contains(item.first);
-  };
-  std::erase_if(earlier.numbers, is_redrawn);
-  std::erase_if(earlier.unreadable, is_redrawn);
-  std::vector<PrintedMetrics> lines;
-  if (!earlier.empty()) lines.push_back(std::move(earlier));
-  if (!last.empty()) lines.push_back(std::move(last));
+std::vector<MetricLine> Printout::Finish() {
+  std::vector<MetricLine> lines;
+  Drawing drawing = TakeDrawing();
+  for (std::size_t form = 0; form < drawing.size(); ++form) {
+    MetricLine& last = drawing[form];
+    MetricLine earlier = std::exchange(overdrawn_[form], {});
+    earlier.overdrawn = true;
+    const auto is_redrawn = [&](const auto& item) {
+      return last.numbers.contains(item.first) || last.unreadable.contains(item.first);
+    };
+    std::erase_if(earlier.numbers, is_redrawn);
+    std::erase_if(earlier.unreadable, is_redrawn);
+    if (!earlier.empty()) lines.push_back(std::move(earlier));
+    if (!last.empty()) lines.push_back(std::move(last));
+  }
   return lines;
 }
 

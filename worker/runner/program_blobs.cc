@@ -49,8 +49,9 @@ PackedBlob PackCheckpoint(const ProgramState& state, const std::filesystem::path
                           std::span<const SizedFile> files,
                           const std::function<void()>& on_progress) {
   const Index bundle_bytes = BundleBytes(files);
-  const std::string attachment =
-      ArchiveUpTo(EncodeAttachment({.metrics = state.metrics}), kPayload, bundle_bytes);
+  const std::string attachment = ArchiveUpTo(
+      EncodeAttachment({.metrics = state.metrics, .recorded_metrics = state.recorded_metrics}),
+      kPayload, bundle_bytes);
   const std::string checkpoint = ArchiveUpTo(EncodeBareCheckpoint(state.position, ""), kAttachment,
                                              std::ssize(attachment) + bundle_bytes);
   return Pack(checkpoint + attachment, folder, files, on_progress);
@@ -60,8 +61,10 @@ ProgramState UnpackCheckpoint(std::string_view bytes, const std::filesystem::pat
                               const std::function<void()>& on_progress) {
   const auto [checkpoint, attachment] = SplitOffArray(bytes, kAttachment);
   const auto [metrics, bundle] = SplitOffArray(attachment, kPayload);
+  Attachment head = DecodeAttachment(metrics);
   ProgramState state{.position = DecodeBareCheckpoint(checkpoint).position,
-                     .metrics = DecodeAttachment(metrics).metrics};
+                     .metrics = std::move(head.metrics),
+                     .recorded_metrics = std::move(head.recorded_metrics)};
   UnpackFiles(bundle, folder, on_progress);
   return state;
 }

@@ -27,6 +27,7 @@ struct PackedBlob {
 struct ProgramState {
   Position position;
   Metrics metrics;
+  std::string recorded_metrics;  // From RecordedMetrics::Encode, or empty.
 };
 
 // Packing calls `on_progress` often, and throws if $TMPDIR is full or a file cannot be read.

@@ -1,30 +1,22 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <csignal>
-#include <cstdlib>
 #include <deque>
-#include <sstream>
 
-#include "common/model/checkpoint.h"
-#include "common/os/bundle.h"
-#include "common/os/files.h"
-#include "common/spec/program.h"
-#include "worker/programs/checkpoint_copy.h"
+#include "worker/programs/metrics_file.h"
 #include "worker/programs/outputs.h"
+#include "worker/programs/printed_metrics.h"
 #include "worker/programs/printout.h"
-#include "worker/programs/program_process.h"
 #include "worker/programs/project_layout.h"
+#include "worker/programs/recorded_metrics.h"
 #include "worker/programs/run_folder.h"
-#include "worker/programs/stopwatch.h"
-#include "worker/runner/program_blobs.h"
+#include "worker/programs/wandb_bridge.h"
+#include "worker/runner/checkpoint_saver.h"
+#include "worker/runner/program_launch.h"
 #include "worker/runner/run.h"
 
 namespace trawl::worker {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr Seconds kFollowInterval{0.05};
 constexpr Seconds kLogInterval{1};
@@ -32,41 +24,16 @@ constexpr Seconds kLogInterval{1};
 constexpr Seconds kGrace{5};
 // A checkpoint folder in which a file is being written is looked at again after this long.
 constexpr Seconds kSaveRetryInterval{0.2};
-// If files have only grown, as logs do, the whole folder is sent again no faster than this, but
-// within the longest delay.
-constexpr double kResendBytesPerSecond = 100e3;
-constexpr Seconds kLongestResendDelay{300};
-// A program may print epochs much faster than news is sent.
+// A program may report epochs much faster than news is sent.
 constexpr Index kEpochsPerNews = 250;
-constexpr std::size_t kMostMetrics = 64;
-constexpr Index kMostEpochs = 1'000'000;
 
-std::string Variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value == nullptr ? "" : value;
+RecordedMetrics::Summary SummaryOf(const v1::Metric& metric) {
+  using enum RecordedMetrics::Summary;
+  if (!metric.ranks_best_epoch()) return kLast;
+  return metric.maximize() ? kHighest : kLowest;
 }
 
-std::vector<std::string> Split(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; getline(stream, part, separator);) parts.push_back(part);
-  return parts;
-}
-
-// Debian has no `python`.
-std::string Interpreter() {
-  for (const std::string& folder : Split(Variable("PATH"), ':')) {
-    if (access((folder + "/python").c_str(), X_OK) == 0) return "python";
-  }
-  return "python3";
-}
-
-std::string VisibleDevices(const v1::TrainingJob& job) {
-  std::string list;
-  for (const std::string& uuid : job.cards()) list += Concat(list.empty() ? "" : ",", uuid);
-  return list;
-}
-
+// Supervises a user's program, and reports what becomes of it.
 class ProgramRun final : public Run {
  public:
   explicit ProgramRun(v1::TrainingJob job) : Run(std::move(job)) {}
@@ -80,65 +47,49 @@ class ProgramRun final : public Run {
     for (Index core = 0; core < job().program().cores(); ++core) cores.emplace_back(context.pool);
 
     const RunFolder scratch;
-    scratch_ = scratch.path();
-    CreateFolder(checkpoint_folder());
-    LayOutProject(*std::exchange(files, {}), job().program().project_folder(), work_folder());
-    checkpoint_copy_ = std::make_unique<CheckpointCopy>(checkpoint_folder(), scratch_ / "saved",
-                                                        [this] { NoteProgress(); });
-    Resume(std::exchange(checkpoint, {}), std::bind_front(&ProgramRun::Restore, this));
-    stopwatch_ = Stopwatch(Seconds(position_.seconds));
-    saved_at_ = stopwatch_.Read();
+    paths_ = {.scratch = scratch.path()};
+    send_news_ = context.send_news;
+    LayOutProject(*std::exchange(files, {}), job().program().project_folder(), paths_.work());
+    CheckpointSaver saver(paths_.checkpoint(), paths_.checkpoint_copy(), stopwatch_,
+                          {.on_progress = [this] { NoteProgress(); },
+                           .describe_run = [this] { return DescribeRun(); },
+                           .publish = std::bind_front(&ProgramRun::PublishCheckpoint, this),
+                           .remark = std::bind_front(&ProgramRun::Remark, this)});
+    Seconds elapsed{0};
+    Resume(std::exchange(checkpoint, {}), [&](std::string_view bytes, const auto& on_progress) {
+      const ProgramState state = saver.Restore(bytes, on_progress);
+      elapsed = Seconds(state.position.seconds);
+      recorded_.Restore(state.recorded_metrics, state.metrics, state.position.epochs, elapsed);
+    });
+    stopwatch_ = Stopwatch(elapsed);
     NoteProgress();
 
     timer().Begin(Activity::kTraining);
-    const ExitStatus status = Supervise(context);
+    const ExitStatus status = Supervise(context, saver);
     timer().Begin(Activity::kCheckpointing);
+    recorded_.Commit(stopwatch_.Read());
+    recorded_.StopWaiting(/*has_finished=*/status.ok() && !stopped());
+    PublishEpochs();
     Ending ending = Conclude(status);
     // An unfinished run goes on from its last save, on another worker or after `trawl retry`.
-    if (ending.reason != v1::RunReport::MISHAP_UNSPECIFIED) SaveAfterExit(status);
+    if (ending.reason != v1::RunReport::MISHAP_UNSPECIFIED)
+      saver.SaveAfterExit(status, /*has_failed=*/!status.ok() && !timed_out_ && !stopped());
     PublishLog();
     return ending;
   }
 
-  void Restore(std::string_view bytes, const std::function<void()>& on_progress) {
-    ProgramState state = UnpackCheckpoint(bytes, checkpoint_folder(), on_progress);
-    latest_ = std::move(state.metrics);
-    position_ = state.position;
-    checkpoint_copy_->UpdateAfterExit({}, Seconds::zero());
-    checkpoint_copy_->MarkSaved();
-  }
-
-  ProgramProcess::Launch Prepare() const {
-    const v1::Program& program = job().program();
-    const Surroundings surroundings{.interpreter = Interpreter(),
-                                    .json_file = scratch_ / "arguments.json",
-                                    .variable = Variable};
-    WriteFileAtomically(surroundings.json_file, ArgumentsJson(program, job().point()));
-    ProgramProcess::Launch launch{.arguments = ExpandCommand(program, job().point(), surroundings),
-                                  .variables = {{"CUDA_VISIBLE_DEVICES", VisibleDevices(job())},
-                                                {"PWD", work_folder()},
-                                                {"PYTHONUNBUFFERED", "1"},
-                                                {"TRAWL_CHECKPOINT_DIR", checkpoint_folder()},
-                                                {"TRAWL_PARAMETERS_FILE", surroundings.json_file},
-                                                {"TRAWL_SEED", std::to_string(job().seed())}},
-                                  .folder = work_folder(),
-                                  .scratch = scratch_,
-                                  .preload_key = program.preloads() ? job().lease().sweep() : ""};
-    for (const char* name :
-         {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMEXPR_NUM_THREADS",
-          "RAYON_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"}) {
-      launch.variables[name] = std::to_string(job().program().cores());
-    }
-    return launch;
-  }
-
-  ExitStatus Supervise(const RunContext& context) {
-    const std::unique_ptr<ProgramProcess> started = context.launcher.Start(Prepare());
-    ProgramProcess& program = *started;
+  ExitStatus Supervise(const RunContext& context, CheckpointSaver& saver) {
+    MetricsFile logged(paths_.metrics());
+    const std::unique_ptr<ProgramProcess> program =
+        context.launcher.Start(PrepareLaunch(job(), paths_, recorded_.Latest()));
+    const MetricsFile::Reader read_logged = std::bind_front(&ProgramRun::RecordLogged, this);
     const ProgramProcess::Reader read = [&](std::string_view bytes, bool is_standard_output) {
       log_changed_ = true;
       NoteProgress();
-      Record(printout_.Add(bytes, is_standard_output), context);
+      const std::vector<MetricLine> lines = printout_.Add(bytes, is_standard_output);
+      // What the program logged before it printed these decides how they count.
+      if (!lines.empty()) logged.Follow(read_logged);
+      Record(lines);
     };
     const Seconds timeout(job().program().timeout_seconds());
     Seconds next_log = stopwatch_.Read();
@@ -147,21 +98,24 @@ class ProgramRun final : public Run {
     while (true) {
       // Only its timeout can tell that a program has hung.
       ShowLife();
-      if (const std::optional<ExitStatus> status = program.Follow(kFollowInterval, read)) {
-        Record(printout_.Finish(), context);
+      if (const std::optional<ExitStatus> status = program->Follow(kFollowInterval, read)) {
+        logged.Finish(read_logged);
+        Record(printout_.Finish());
         return *status;
       }
+      logged.Follow(read_logged);
+      PublishEpochs();
       const Seconds now = stopwatch_.Read();
       if (!kill_at && timeout > Seconds::zero() && now > timeout) timed_out_ = true;
       if (!kill_at && (yielding() || timed_out_)) {
-        ObserveOpenFiles(program);
-        program.Interrupt();
+        saver.ObserveOpenFiles(*program);
+        program->Interrupt();
         kill_at = now + kGrace;
       }
-      if (stopped() && !yielding()) program.Kill();
+      if (stopped() && !yielding()) program->Kill();
       if (kill_at && now >= *kill_at) {
-        ObserveOpenFiles(program);
-        program.Kill();
+        saver.ObserveOpenFiles(*program);
+        program->Kill();
         // A later look would find the files closed, whether or not they are whole.
         kill_at = Seconds::max();
       }
@@ -170,36 +124,45 @@ class ProgramRun final : public Run {
         next_log = now + kLogInterval;
       }
       if (now >= next_save && !kill_at) {
-        const bool saved = SaveWhileRunning(program);
+        timer().Begin(Activity::kCheckpointing);
+        const bool saved = saver.SaveWhileRunning(*program);
+        timer().Begin(Activity::kTraining);
         next_save = stopwatch_.Read() + (saved ? context.checkpoint_interval : kSaveRetryInterval);
       }
     }
   }
 
-  void Record(const std::vector<PrintedMetrics>& lines, const RunContext& context) {
-    const std::string& metric = job().metric().name();
-    for (const auto& [line, unreadable, overdrawn] : lines) {
-      // An older value must not stand in for the one that was meant.
-      for (const auto& [name, text] : unreadable) latest_.erase(name);
-      if (const auto found = unreadable.find(metric); found != unreadable.end()) {
-        if (!unreadable_)
-          Remark(Concat(metric, " is ", Quoted(found->second), ", which is not one number"));
-        unreadable_ = found->second;
-      }
-      for (const auto& [name, value] : line) {
-        if (latest_.size() < kMostMetrics || name == metric || latest_.contains(name))
-          latest_[name] = value;
-      }
-      if (overdrawn || !line.contains(metric) || position_.epochs == kMostEpochs) continue;
+  void RecordLogged(std::string_view line) {
+    NoteProgress();
+    const std::vector<MetricLine> lines = ReadLogged(line);
+    if (lines.empty() && !std::exchange(has_logged_badly_, true)) {
+      Remark(Concat("TRAWL_METRICS_FILE takes one JSON object of up to 1 MB on each line, and not ",
+                    Quoted(line)));
+    }
+    Record(lines);
+  }
+
+  void Record(const std::vector<MetricLine>& lines) {
+    for (const MetricLine& line : lines) {
+      const bool was_readable = !recorded_.unreadable();
+      recorded_.Add(line, stopwatch_.Read());
+      if (const std::optional<std::string>& text = recorded_.unreadable(); text && was_readable)
+        Remark(Concat(metric(), " is ", Quoted(*text), ", which is not one number"));
+      PublishEpochs();
+    }
+  }
+
+  void PublishEpochs() {
+    for (const auto& [number, time, metrics] : recorded_.TakeEpochs(stopwatch_.Read())) {
       v1::RunReport news;
       v1::EpochReport& epoch = *news.add_epochs();
-      epoch.set_epoch(++position_.epochs);
-      epoch.set_seconds(stopwatch_.Read().count());
-      epoch.mutable_metrics()->insert(latest_.begin(), latest_.end());
+      epoch.set_epoch(number);
+      epoch.set_seconds(time.count());
+      epoch.mutable_metrics()->insert(metrics.begin(), metrics.end());
       // At a rung, the log may be the last that is taken.
-      if (IsRung(position_.epochs)) PublishLog();
+      if (IsRung(number)) PublishLog();
       Publish(std::move(news));
-      if (IsRung(position_.epochs) || position_.epochs % kEpochsPerNews == 0) context.send_news();
+      if (IsRung(number) || number % kEpochsPerNews == 0) send_news_();
     }
   }
 
@@ -210,67 +173,22 @@ class ProgramRun final : public Run {
     Publish(std::move(news));
   }
 
-  // Saves the checkpoint folder of a running program if it has changed. Returns false if it is
-  // waiting for a file that is being written.
-  bool SaveWhileRunning(const ProgramProcess& program) {
-    bool is_waiting = false;
-    timer().Begin(Activity::kCheckpointing);
-    TrySaving([&] {
-      is_waiting = !checkpoint_copy_->Update(OpenFileFinderFor(program), stopwatch_.Read());
-      const CheckpointCopy::Change change = checkpoint_copy_->change();
-      if (is_waiting || change == CheckpointCopy::Change::kNone) return;
-      const auto bytes = static_cast<double>(BundleBytes(checkpoint_copy_->files()));
-      const Seconds delay = std::min(Seconds(bytes / kResendBytesPerSecond), kLongestResendDelay);
-      if (change == CheckpointCopy::Change::kRewritten || stopwatch_.Read() >= saved_at_ + delay)
-        PublishCheckpoint();
-    });
-    timer().Begin(Activity::kTraining);
-    return !is_waiting;
+  // A resumed program will not report again the epochs that its checkpoint has behind it.
+  ProgramState DescribeRun() {
+    recorded_.StopWaiting(/*has_finished=*/false);
+    PublishEpochs();
+    return {.position = {.epochs = recorded_.epochs_taken()},
+            .metrics = recorded_.Latest(),
+            .recorded_metrics = recorded_.Encode()};
   }
 
-  void SaveAfterExit(const ExitStatus& status) {
-    TrySaving([&] {
-      checkpoint_copy_->UpdateAfterExit(status, stopwatch_.Read(),
-                                        /*has_failed=*/!status.ok() && !timed_out_ && !stopped());
-      if (checkpoint_copy_->change() != CheckpointCopy::Change::kNone) PublishCheckpoint();
-    });
-  }
-
-  void PublishCheckpoint() {
-    position_.steps += 1;
-    position_.seconds = stopwatch_.Read().count();
-    PackedBlob blob =
-        PackCheckpoint({.position = position_, .metrics = latest_}, checkpoint_copy_->folder(),
-                       checkpoint_copy_->files(), [this] { NoteProgress(); });
-    checkpoint_copy_->MarkSaved();
-    saved_at_ = stopwatch_.Read();
-    saving_failure_.clear();
-
+  void PublishCheckpoint(PackedBlob blob, Index epochs) {
     v1::RunReport news;
     v1::Checkpoint& checkpoint = *news.mutable_checkpoint();
     checkpoint.set_data(std::move(blob.data));
     checkpoint.set_hash(blob.hash);
-    checkpoint.set_epochs(position_.epochs);
+    checkpoint.set_epochs(epochs);
     Publish(std::move(news), std::move(blob.file));
-  }
-
-  // Runs a step of saving. If that fails it says so in the log, and the program goes on.
-  void TrySaving(const std::function<void()>& step) {
-    try {
-      step();
-    } catch (const std::runtime_error& error) {
-      if (std::exchange(saving_failure_, error.what()) != error.what())
-        Remark(Concat("TRAWL_CHECKPOINT_DIR is not saved: ", error.what()));
-    }
-  }
-
-  // Call it before a signal that may end the program.
-  void ObserveOpenFiles(const ProgramProcess& program) {
-    TrySaving([&] { checkpoint_copy_->Observe(OpenFileFinderFor(program), stopwatch_.Read()); });
-  }
-
-  CheckpointCopy::OpenFileFinder OpenFileFinderFor(const ProgramProcess& program) const {
-    return [this, &program] { return FindOpenFiles(program.reaper_id(), checkpoint_folder()); };
   }
 
   void NoteProgress() {
@@ -290,10 +208,9 @@ class ProgramRun final : public Run {
       const std::string last = printout_.LastLines();
       return Ending{
           .reason = reason,
-          .error = Concat("the program ", what,
+          .error = Concat("the program ", ValidUtf8(what),
                           last.empty() ? ", and printed nothing" : "; its log ends:\n", last)};
     };
-    const std::string& metric = job().metric().name();
     if (timed_out_)
       return failure(Concat("ran past its timeout of ",
                             FormatDuration(Seconds(job().program().timeout_seconds()))));
@@ -302,36 +219,54 @@ class ProgramRun final : public Run {
     if (status.signal == SIGKILL || status.signal == SIGTERM)
       return failure(status.Describe(), v1::RunReport::MISHAP_STALLED);
     if (!status.ok()) return failure(status.Describe());
-    if (unreadable_ && !latest_.contains(metric)) {
-      return failure(Concat("last printed ", metric, " as ", Quoted(*unreadable_),
-                            ", which is not one number; print it as '", metric, "=0.5'"));
-    }
-    if (!metric.empty() && !latest_.contains(metric)) {
-      return failure(
-          Concat("exited without printing the metric, as '", metric, "=0.5' or in a line of JSON"));
-    }
-    return PublishResult();
+    const Metrics result = recorded_.Result();
+    if (!metric().empty() && !result.contains(metric())) return failure(ExplainMissingMetric());
+    return PublishResult(result);
   }
 
-  Ending PublishResult() {
+  std::string ExplainMissingMetric() const {
+    const std::string example = Quoted(metric() + "=0.5");
+    if (const std::optional<std::string>& text = recorded_.unreadable()) {
+      return Concat("last ", recorded_.has_logged() ? "reported " : "printed ", metric(), " as ",
+                    Quoted(*text), ", which is not one number; print it as ", example);
+    }
+    const std::string what = Concat("exited without printing the metric ", Quoted(metric()));
+    if (HasBypassedWandbBridge(paths_.wandb_bridge())) {
+      return Concat(what,
+                    ", and wandb.log could not reach Trawl, because Python was started without the "
+                    "run's PYTHONPATH; add to that variable instead of replacing it, and do not "
+                    "give Python -E, -I or -S");
+    }
+    const std::string remedy = Concat("print ", example, " on standard output");
+    std::vector<std::string> names = recorded_.Names();
+    if (names.empty()) return Concat(what, " or logging it; ", remedy, ", or pass it to wandb.log");
+    // The names that end as the metric does are the likeliest to be meant.
+    const std::string ending = Lowercase(metric().substr(metric().find_last_of(" ./_") + 1));
+    std::ranges::stable_partition(names, [&](const std::string& name) {
+      return Lowercase(name).find(ending) != std::string::npos;
+    });
+    return Concat(what, " or logging it; it reported ", SomeQuoted(names),
+                  ", so make one of those the name of the spec's 'metric', or ", remedy);
+  }
+
+  Ending PublishResult(const Metrics& result) {
     v1::RunReport news;
     v1::EpochReport& last = *news.add_epochs();
-    last.set_epoch(position_.epochs + 1);
+    last.set_epoch(recorded_.epochs_taken() + 1);
     last.set_seconds(stopwatch_.Read().count());
     last.set_last(true);
-    last.mutable_trial_metrics()->insert(latest_.begin(), latest_.end());
+    last.mutable_trial_metrics()->insert(result.begin(), result.end());
 
     const std::vector<std::string> patterns(job().program().outputs().begin(),
                                             job().program().outputs().end());
-    const Outputs outputs = ChooseOutputs(work_folder(), patterns);
+    const Outputs outputs = ChooseOutputs(paths_.work(), patterns);
     if (!outputs.note.empty()) Remark(outputs.note);
     last.set_note(outputs.note);
-    const std::string& metric = job().metric().name();
-    const double score = metric.empty() ? 0 : latest_.at(metric);
+    const double score = metric().empty() ? 0 : result.at(metric());
     PackedBlob blob;
     try {
       if (!patterns.empty() && std::isfinite(score) && Contends(score))
-        blob = PackOutputs(work_folder(), outputs.files, [this] { NoteProgress(); });
+        blob = PackOutputs(paths_.work(), outputs.files, [this] { NoteProgress(); });
     } catch (const std::runtime_error& error) {
       // A result without its model is no result, and another worker may have the room.
       return {.reason = v1::RunReport::MISHAP_FAILED,
@@ -348,19 +283,15 @@ class ProgramRun final : public Run {
     return {};
   }
 
-  fs::path work_folder() const { return scratch_ / "work"; }
-  fs::path checkpoint_folder() const { return scratch_ / "checkpoint"; }
+  const std::string& metric() const { return job().metric().name(); }
 
-  fs::path scratch_;
-  Printout printout_{job().metric().name()};
+  RunPaths paths_;
+  std::function<void()> send_news_;
+  Printout printout_{metric()};
   bool log_changed_ = false;
-  Metrics latest_;
-  std::optional<std::string> unreadable_;  // The metric's last value that was not a number.
-  Position position_;  // Its steps count the checkpoints, so that each is further than the last.
-  std::unique_ptr<CheckpointCopy> checkpoint_copy_;
-  Seconds saved_at_{0};
-  std::string saving_failure_;  // The last failure that was put in the log.
-  Stopwatch stopwatch_;         // It runs as if the run had never been interrupted.
+  RecordedMetrics recorded_{metric(), SummaryOf(job().metric())};
+  bool has_logged_badly_ = false;
+  Stopwatch stopwatch_;  // It runs as if the run had never been interrupted.
   bool timed_out_ = false;
 };
 

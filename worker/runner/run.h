@@ -118,7 +118,7 @@ class Run {
 
 // Makes a run that trains a built-in model with a TrainingLoop.
 std::unique_ptr<Run> MakeModelRun(v1::TrainingJob job);
-// Makes a run of a user's program in a fresh folder. Each line with the metric is an epoch.
+// Makes a run of a user's program in a fresh folder. Each report of the metric is an epoch.
 std::unique_ptr<Run> MakeProgramRun(v1::TrainingJob job);
 
 }  // namespace trawl::worker

@@ -12,6 +12,7 @@ namespace trawl {
 struct Attachment {
   Metrics metrics;
   std::string payload;
+  std::string recorded_metrics;  // Only a program has these, and an older checkpoint lacks them.
 };
 
 std::string EncodeAttachment(const Attachment& attachment);

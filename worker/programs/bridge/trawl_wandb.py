@@ -1,0 +1,390 @@
+"""Connects the real `wandb` package to a Trawl run. It needs Python 3.7 or later.
+
+`wandb.init` makes one of W&B's disabled runs, which starts no process and calls no server. The
+bridge locks the trial's values into that run's config, as W&B's agent does, and copies what the run
+logs to TRAWL_METRICS_FILE. With TRAWL_WANDB=online it does the same to an ordinary run.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import json
+import math
+import numbers
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+DEEPEST = 8
+LONGEST_TEXT = 60
+
+# The arguments of `wandb.init` that a disabled run forgets, and the settings that they stand for.
+SETTINGS = {
+    "entity": "entity",
+    "group": "run_group",
+    "id": "run_id",
+    "job_type": "run_job_type",
+    "name": "run_name",
+    "notes": "run_notes",
+    "project": "project",
+    "tags": "run_tags",
+}
+
+
+def stop(reason: str) -> NoReturn:
+    """Ends the program. It would train on its defaults if it could catch an exception instead."""
+    print(f"trawl: {reason}", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+@contextlib.contextmanager
+def relying_on(wandb: Any) -> Iterator[None]:
+    """Surrounds code that needs more of wandb than its public interface."""
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError) as error:
+        version = getattr(wandb, "__version__", "of an unknown version")
+        stop(
+            f"Trawl cannot connect to wandb {version} in {wandb.__file__} ({error!r}); "
+            "install a version that it knows, such as wandb==0.25.1"
+        )
+
+
+def bridge_folder() -> Path:
+    return Path(os.environ["TRAWL_WANDB_BRIDGE"])
+
+
+def trial_parameters() -> dict[str, Any]:
+    return dict(json.loads(Path(os.environ["TRAWL_PARAMETERS_FILE"]).read_bytes()))
+
+
+def send(line: Mapping[str, Any]) -> None:
+    with Path(os.environ["TRAWL_METRICS_FILE"]).open("ab", buffering=0) as file:
+        file.write(json.dumps(line).encode() + b"\n")
+
+
+def plain(value: Any) -> Any:
+    """Returns a tensor or an array of one number as that number, and anything else as it is."""
+    if isinstance(value, Mapping):
+        return value
+    with contextlib.suppress(Exception):
+        if hasattr(value, "item"):
+            return value.item()
+        if hasattr(value, "numpy") and all(size == 1 for size in value.shape):
+            return value.numpy().item()
+    return value
+
+
+def flatten(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, float | str]]:
+    """Yields the numbers and short texts in a value, and leaves out media and tables."""
+    value = plain(value)
+    if isinstance(value, Mapping) and depth < DEEPEST:
+        for key, inner in value.items():
+            yield from flatten(f"{name}.{key}", inner, depth + 1)
+    elif isinstance(value, str):
+        yield name, value[:LONGEST_TEXT]
+    elif isinstance(value, numbers.Number):
+        with contextlib.suppress(TypeError, OverflowError):
+            yield name, float(value)  # type: ignore[arg-type]
+
+
+class Statistics:
+    """What `define_metric` can make of one name's values."""
+
+    KINDS = ("first", "last", "max", "mean", "min")
+
+    def __init__(self, earlier: dict[str, float]) -> None:
+        self.values = earlier
+        self.count = 0
+        self.total = 0.0
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        self.total += value
+        self.values.update(last=value, mean=self.total / self.count)
+        self.values.setdefault("first", value)
+        for kind, choose in (("min", min), ("max", max)):
+            earlier = self.values.get(kind, math.nan)
+            self.values[kind] = value if math.isnan(earlier) else choose(earlier, value)
+
+
+class Recorder:
+    """Sends one run's history and summary to Trawl."""
+
+    def __init__(self) -> None:
+        self.step = 0
+        self.summary: dict[str, Any] = {}
+        self.is_uncommitted = False
+        self.uncommitted_step = 0
+        # For each name or pattern, the statistic that each suffix of its summary stands for.
+        self.definitions: dict[str, dict[str, str]] = {}
+        self.statistics: dict[str, Statistics] = {}
+        self.resumed = json.loads((bridge_folder() / "resumed.json").read_bytes())
+        # This tells the worker that what the program prints may be logged as well.
+        send({})
+
+    def log(self, data: Mapping[str, Any], step: Any = None, commit: bool | None = None) -> None:
+        if commit is None:
+            commit = step is None
+        step = self.step if step is None else int(step)
+        if self.is_uncommitted and step != self.uncommitted_step:
+            send({})
+        self.is_uncommitted, self.uncommitted_step = not commit, step
+        self.step = max(self.step, step + bool(commit))
+
+        line: dict[str, Any] = {}
+        for key, value in data.items():
+            self.summary[key] = plain(value)
+            line.update(flatten(str(key), self.summary[key]))
+        summary = {}
+        for name, value in list(line.items()):
+            found = self.summarise(name, value) if isinstance(value, float) else {}
+            line.update({f"{name}.{suffix}": number for suffix, number in found.items()})
+            if found and name in data:
+                self.summary[name] = found
+            if len(found) == 1:
+                (summary[name],) = found.values()
+        send({**line, "_summary": summary, "_commit": bool(commit)})
+
+    def summarise(self, name: str, value: float) -> dict[str, float]:
+        patterns = (key for key in self.definitions if key[-1] == "*" and name.startswith(key[:-1]))
+        kinds = self.definitions.get(name) or self.definitions.get(next(patterns, name))
+        if not kinds:
+            return {}
+        if name not in self.statistics:
+            earlier = {kind: self.resumed.get(f"{name}.{suffix}") for suffix, kind in kinds.items()}
+            self.statistics[name] = Statistics({k: v for k, v in earlier.items() if v is not None})
+        self.statistics[name].add(value)
+        return {suffix: self.statistics[name].values[kind] for suffix, kind in kinds.items()}
+
+    def define_metric(
+        self,
+        name: str,
+        step_metric: Any = None,
+        step_sync: Any = None,
+        hidden: Any = None,
+        summary: str | None = None,
+        goal: str | None = None,
+        overwrite: bool | None = None,
+        **_: Any,
+    ) -> None:
+        if overwrite:
+            self.definitions.pop(name, None)
+        best = "max" if (goal or "").lower().startswith("max") else "min"
+        for suffix in (summary or "").lower().split(","):
+            kind = best if suffix == "best" else suffix
+            if name and kind in Statistics.KINDS:
+                self.definitions.setdefault(name, {})[suffix] = kind
+
+    def update_summary(self, record: Any) -> None:
+        values: dict[str, Any] = {}
+        for item in record.update:
+            self.parent_of(item.key)[item.key[-1]] = plain(item.value)
+            values.update(flatten(".".join(map(str, item.key)), item.value))
+        for item in record.remove:
+            self.parent_of(item.key).pop(item.key[-1], None)
+        send({"_summary": values, "_commit": False})
+
+    def parent_of(self, path: tuple[str, ...]) -> dict[str, Any]:
+        parent = self.summary
+        for key in path[:-1]:
+            inner = parent.get(key)
+            # The dictionary may be the program's own, so it is copied before it changes.
+            parent[key] = dict(inner) if isinstance(inner, Mapping) else {}
+            parent = parent[key]
+        return parent
+
+
+def followed_by(function: Any, observer: Callable[..., object]) -> Callable[..., Any]:
+    """Returns `function`, made to pass its arguments to `observer` too."""
+
+    def both(*args: Any, **kwargs: Any) -> Any:
+        result = function(*args, **kwargs) if function else None
+        observer(*args, **kwargs)
+        return result
+
+    return both
+
+
+class Bridge:
+    """Replaces `wandb.init`, and the calls that would need W&B's server."""
+
+    def __init__(self, wandb: Any, after_import: Callable[..., None]) -> None:
+        self.wandb = wandb
+        self.after_import = after_import
+        self.is_online = os.environ.get("TRAWL_WANDB") == "online"
+        self.real_init = wandb.init
+        self.run: Any = None
+        self.process = 0
+        self.follows_tensorboard = False
+
+    def install(self) -> None:
+        wandb = self.wandb
+        # A disabled run would take these values for a conflict with config-defaults.yaml.
+        os.environ.pop("WANDB_SWEEP_PARAM_PATH", None)
+
+        @functools.wraps(self.real_init)
+        def init(*args: Any, **kwargs: Any) -> Any:
+            return self.init(inspect.signature(self.real_init).bind(*args, **kwargs).arguments)
+
+        wandb.init = wandb.sdk.init = wandb.sdk.wandb_init.init = init
+        wandb.sweep, wandb.agent = self.sweep, self.agent
+        if self.is_online:
+            return
+        os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
+        wandb.login = wandb.sdk.login = lambda *_, **__: True
+        wandb.Api.__init__ = self.refusal("wandb.Api")
+        wandb.sdk.internal.internal_api.Api.execute = self.refusal("This call")
+        wandb.Artifact.wait = lambda artifact, *_, **__: artifact
+
+    def refusal(self, what: str) -> Callable[..., NoReturn]:
+        def refuse(*_: Any, **__: Any) -> NoReturn:
+            raise self.wandb.Error(
+                f"{what} needs W&B's server, and Trawl keeps a run on its machine; "
+                "to allow it, set TRAWL_WANDB=online for `trawl run` or for the worker"
+            )
+
+        return refuse
+
+    def init(self, arguments: dict[str, Any]) -> Any:
+        wandb = self.wandb
+        if self.is_online:
+            run = self.real_init(**arguments)
+        else:
+            is_active = self.process == os.getpid() and wandb.run is self.run
+            if is_active and arguments.get("reinit") in (None, False, "default", "return_previous"):
+                return self.run
+            run = self.start_disabled_run(arguments)
+        if run is not self.run:
+            self.run, self.process = run, os.getpid()
+            with relying_on(wandb):
+                self.connect(run)
+            if arguments.get("sync_tensorboard") or arguments.get("tensorboard"):
+                self.follow_tensorboard()
+        return run
+
+    def start_disabled_run(self, arguments: dict[str, Any]) -> Any:
+        wandb = self.wandb
+        wandb.run = None
+        run = self.real_init(mode="disabled")
+        config = wandb.helper.parse_config(
+            arguments.get("config") or {},
+            include=arguments.get("config_include_keys"),
+            exclude=arguments.get("config_exclude_keys"),
+        )
+        run.config.update(config, allow_val_change=True)
+        with relying_on(wandb):
+            self.complete_disabled_run(run, arguments)
+        return run
+
+    def complete_disabled_run(self, run: Any, arguments: dict[str, Any]) -> None:
+        """Gives a disabled run what scripts expect of an offline one."""
+        wandb = self.wandb
+        files = Path(os.environ.get("PWD", "."), "wandb-files").absolute()
+        files.mkdir(exist_ok=True)
+        settings = {SETTINGS[name]: arguments[name] for name in SETTINGS if arguments.get(name)}
+        settings.update(mode="offline", sweep_id=os.environ.get("WANDB_SWEEP_ID"))
+        # Versions of wandb differ in where they keep these, and a trial's result needs none.
+        for owner, name, value in [
+            *((run._settings, name, value) for name, value in settings.items()),
+            (run._settings, "x_files_dir", str(files)),
+            (run, "dir", str(files)),
+        ]:
+            with contextlib.suppress(Exception):
+                setattr(owner, name, value)
+
+        run._finish = run.finish
+        run.use_artifact = self.refusal("use_artifact")
+        run.use_model = self.refusal("use_model")
+        for name in ("use_artifact", "use_model", "log_model", "link_model", "mark_preempting"):
+            setattr(wandb, name, getattr(run, name))
+        # Another process that is handed the run starts one of its own.
+        run.__reduce_ex__ = lambda _: (wandb.init, ())
+        move_media_folder()
+
+    def connect(self, run: Any) -> None:
+        wandb = self.wandb
+        # Before wandb merged nested values with their defaults, its agent replaced them.
+        lock = getattr(type(run.config), "merge_locked", None) or type(run.config).update_locked
+        lock(run.config, trial_parameters(), user="sweep", _allow_val_change=True)
+
+        recorder = Recorder()
+        summary_type = wandb.sdk.wandb_summary.Summary
+        if isinstance(run.summary, summary_type):
+            run.log = followed_by(run.log, recorder.log)
+        else:
+            run.summary = summary_type(lambda: recorder.summary)
+
+            def log(data: Any, step: Any = None, commit: Any = None, sync: Any = None) -> None:
+                if not isinstance(data, Mapping):
+                    raise TypeError("wandb.log must be passed a dictionary")
+                recorder.log(data, step, commit)
+                run._step = recorder.step
+
+            run.log = log
+        update = followed_by(run.summary._update_callback, recorder.update_summary)
+        run.summary._set_update_callback(update)
+        run.define_metric = followed_by(run.define_metric, recorder.define_metric)
+        if wandb.run is run:
+            wandb.log, wandb.summary, wandb.define_metric = run.log, run.summary, run.define_metric
+
+    def follow_tensorboard(self) -> None:
+        """Sends on the scalars that W&B would read from a SummaryWriter's files."""
+        if self.follows_tensorboard:
+            return
+        self.follows_tensorboard = True
+
+        def add_scalar(_: Any, tag: str, scalar_value: Any, *__: Any, **___: Any) -> None:
+            send(dict(flatten(tag, scalar_value)))
+
+        def patch(module: Any) -> None:
+            writer = module.SummaryWriter
+            writer.add_scalar = followed_by(writer.add_scalar, add_scalar)
+
+        for name in ("torch.utils.tensorboard.writer", "tensorboardX.writer"):
+            self.after_import(name, patch)
+
+    def sweep(self, sweep: Any, *_: Any, **__: Any) -> str:
+        """Stands in for `wandb.sweep`, since the sweep that counts is the one that Trawl runs."""
+        wanted = (sweep() if callable(sweep) else sweep).get("parameters", {})
+        given = trial_parameters()
+        missing = ", ".join(repr(name) for name in wanted if name not in given)
+        if missing:
+            reason = (
+                f"the script's own sweep has the parameters {missing}, and this trial has "
+                "no value for them; copy them into the sweep file"
+            )
+            if not any(name in given for name in wanted):
+                stop(reason)
+            print(f"trawl: {reason}", file=sys.stderr)
+        return os.environ.get("WANDB_SWEEP_ID", "trawl")
+
+    def agent(self, sweep_id: str, function: Any = None, *_: Any, **__: Any) -> NoReturn:
+        """Stands in for `wandb.agent`. A trial is one call of the function, and nothing after."""
+        if function is None:
+            stop(
+                "wandb.agent has no function to call; "
+                "give Trawl the sweep file that names the training program instead"
+            )
+        function()
+        self.wandb.finish()
+        sys.exit()
+
+
+def move_media_folder() -> None:
+    """Has wandb stage its media in the run's folder, which is removed even after a kill."""
+    media = getattr(sys.modules.get("wandb.sdk.data_types._private"), "MEDIA_TMP", None)
+    if media and bridge_folder() not in Path(media.name).parents:
+        shutil.rmtree(media.name, ignore_errors=True)
+        media.name = tempfile.mkdtemp(dir=bridge_folder())
+
+
+def install(wandb: Any, after_import: Callable[..., None]) -> None:
+    with relying_on(wandb):
+        Bridge(wandb, after_import).install()

@@ -1,0 +1,72 @@
+#include "worker/runner/program_launch.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "common/spec/program.h"
+#include "worker/programs/scratch_file.h"
+#include "worker/programs/wandb_bridge.h"
+
+namespace trawl::worker {
+namespace {
+
+std::string Variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value == nullptr ? "" : value;
+}
+
+std::vector<std::string> Split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+// Debian has no `python`.
+std::string Interpreter() {
+  for (const std::string& folder : Split(Variable("PATH"), ':')) {
+    if (access((folder + "/python").c_str(), X_OK) == 0) return "python";
+  }
+  return "python3";
+}
+
+std::string VisibleDevices(const v1::TrainingJob& job) {
+  std::string list;
+  for (const std::string& uuid : job.cards()) list += Concat(list.empty() ? "" : ",", uuid);
+  return list;
+}
+
+}  // namespace
+
+ProgramProcess::Launch PrepareLaunch(const v1::TrainingJob& job, const RunPaths& paths,
+                                     const Metrics& resumed) {
+  const v1::Program& program = job.program();
+  const std::string parameters = ArgumentsJson(program, job.point());
+  WriteScratchFile(paths.parameters(), parameters);
+  const Surroundings surroundings{
+      .interpreter = Interpreter(), .json_file = paths.parameters(), .variable = Variable};
+  ProgramProcess::Launch launch{.arguments = ExpandCommand(program, job.point(), surroundings),
+                                .variables = {{"CUDA_VISIBLE_DEVICES", VisibleDevices(job)},
+                                              {"PWD", paths.work()},
+                                              {"PYTHONUNBUFFERED", "1"},
+                                              {"TRAWL_CHECKPOINT_DIR", paths.checkpoint()},
+                                              {"TRAWL_METRICS_FILE", paths.metrics()},
+                                              {"TRAWL_PARAMETERS_FILE", paths.parameters()},
+                                              {"TRAWL_SEED", std::to_string(job.seed())}},
+                                .folder = paths.work(),
+                                .scratch = paths.scratch,
+                                .preload_key = program.preloads() ? job.lease().sweep() : ""};
+  for (const char* name :
+       {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMEXPR_NUM_THREADS",
+        "RAYON_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"}) {
+    launch.variables[name] = std::to_string(program.cores());
+  }
+  launch.variables.merge(InstallWandbBridge(
+      paths.wandb_bridge(),
+      {.sweep = job.lease().sweep(), .parameters_json = parameters, .resumed = resumed}, Variable));
+  return launch;
+}
+
+}  // namespace trawl::worker

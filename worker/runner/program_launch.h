@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+
+#include "common/scoring/measures.h"
+#include "worker/programs/program_process.h"
+#include "worker/runner/protocol.h"
+
+namespace trawl::worker {
+
+// Where a program's run keeps its files.
+struct RunPaths {
+  std::filesystem::path scratch;
+
+  std::filesystem::path work() const { return scratch / "work"; }
+  std::filesystem::path checkpoint() const { return scratch / "checkpoint"; }
+  std::filesystem::path checkpoint_copy() const { return scratch / "saved"; }
+  std::filesystem::path parameters() const { return scratch / "arguments.json"; }
+  std::filesystem::path metrics() const { return scratch / "metrics.jsonl"; }
+  std::filesystem::path wandb_bridge() const { return scratch / "bridge"; }
+};
+
+// Returns the command and the environment of a job's program, and writes the files that they name.
+// `resumed` has the metrics of the run's checkpoint. Throws Failure.
+ProgramProcess::Launch PrepareLaunch(const v1::TrainingJob& job, const RunPaths& paths,
+                                     const Metrics& resumed);
+
+}  // namespace trawl::worker
