@@ -9,6 +9,7 @@ within = scripts/within.sh
 
 .PHONY: build demo test lint format sanitize fuzz bench bench-sweeps bench-files bench-search
 .PHONY: bench-load bench-quality configure clean build-cuda package package-cuda test-deploy
+.PHONY: test-frameworks
 
 build: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target programs
@@ -32,6 +33,10 @@ package-cuda: build-cuda
 test-deploy: package
 	@TRAWL_BIN=$(BUILD)/package/trawl/bin $(within) deploy -- \
 	  python -B -m pytest tests/deploy $(PYTEST_FLAGS)
+
+test-frameworks: build
+	@TRAWL_BIN=$(BUILD)/bin PYTHONPATH=tests/end_to_end $(within) frameworks -- \
+	  python -B -m pytest tests/frameworks $(PYTEST_FLAGS)
 
 lint: configure
 	@$(within) build -- cmake --build $(BUILD) --target trawl_generated

@@ -7,5 +7,6 @@ dependencies:
   - pytest=9
   - python=3.12
   - pytorch=2.10=cpu_mkl*
+  - tensorflow=2.*=cpu*  # W&B's Keras callbacks import it, whatever the backend.
   - transformers=5
   - wandb=0.25

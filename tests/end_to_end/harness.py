@@ -39,6 +39,12 @@ def eventually(probe: Callable[[], T | None]) -> T:
     return value
 
 
+def environment_bin(name: str) -> Path:
+    """The folder of programs of an environment in environments/, which is created if need be."""
+    command = [ROOT / "scripts/environment.sh", ROOT / f"environments/{name}.yml"]
+    return Path(subprocess.check_output(command, text=True).strip(), "bin")
+
+
 def waves(rows: int) -> list[float]:
     """A series that is easy to learn, and on which repeating the last value does badly."""
     return [10 + math.sin(row / 3) + 0.5 * math.sin(row / 7) for row in range(rows)]

@@ -15,7 +15,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BIN, PATIENCE_SECONDS, ROOT, Sandbox
+from harness import BIN, PATIENCE_SECONDS, ROOT, Sandbox, environment_bin
 from monitoring import free_address
 from workbooks import sheet, write_workbook
 
@@ -35,6 +35,9 @@ CANNOT_RUN = {
     "docs/gpu.md": ["make build build-cuda", "python3 bench/gpu/run.py"],
     "docs/sql.md": ["sqlite3"],
 }
+
+# The pages whose `python` needs the packages of an environment.
+ENVIRONMENTS = {"docs/wandb.md": "python"}
 
 # A person types the next command only once a server has said that it is ready.
 AWAIT_SERVER = """
@@ -191,6 +194,8 @@ def type_page(box: Sandbox, page: str) -> Session:
     prometheus = shutil.which("prometheus")
     assert prometheus, "prometheus is not on PATH; `make test` supplies it"
     path = [BIN, Path(sys.executable).parent, Path(prometheus).parent, box.environment["PATH"]]
+    if page in ENVIRONMENTS:
+        path.insert(1, environment_bin(ENVIRONMENTS[page]))
     shell = subprocess.run(
         ["bash", "-euo", "pipefail", "-c", script],
         cwd=box.folder,

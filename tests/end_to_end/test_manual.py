@@ -176,6 +176,12 @@ def test_a_script_is_tuned_and_its_output_fetched(session: Session) -> None:
     assert float(session.file("best/weight.txt")) == pytest.approx(3, abs=0.1)
 
 
+@follows("docs/wandb.md")
+def test_a_wandb_script_is_tuned(session: Session) -> None:
+    assert "with learning_rate 0.3" in session.printed("trawl run")
+    assert len(table(session.printed("trawl results"))) == 2 * 10
+
+
 @follows("docs/search.md")
 def test_a_search_repeats_its_points_and_a_grid_is_extended(session: Session) -> None:
     assert "val_loss" in session.box.json("results", "bayes")["trials"][0]["spread"]

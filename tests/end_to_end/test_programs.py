@@ -273,6 +273,42 @@ def test_the_pytorch_example_learns(box: Sandbox) -> None:
     assert box.trawl("fetch", "-o", "best")[0] == "best/model.pt\n"
 
 
+def test_any_process_may_log_and_a_value_that_is_not_finite_is_divergence(box: Sandbox) -> None:
+    script = """
+        print("loss=7")
+        line = json.dumps({"loss": float(args["x"])})
+        subprocess.run(f"echo '{line}' >>$TRAWL_METRICS_FILE", shell=True)
+        with open(os.environ["TRAWL_METRICS_FILE"], "a") as file: file.write("loss=9\\n")
+    """
+    trials = box.json("run", program(box, script, {"x": ["0.125", "nan", "-inf"]}))["trials"]
+    assert [t["state"] for t in trials] == ["completed", "diverged", "diverged"]
+    assert trials[0]["metrics"] == {"loss": 0.125}
+    assert "takes one JSON object" in box.trawl("logs", trials[0]["id"])[0]
+
+
+def test_the_best_epoch_outlasts_a_retry(box: Sandbox) -> None:
+    script = """
+        saved = pathlib.Path(os.environ["TRAWL_CHECKPOINT_DIR"], "saved")
+        if not saved.exists():
+            print("loss=3 size=1\\nloss=1 size=2")
+            saved.touch()
+            sys.exit(1)
+        print("loss=2 size=3\\nloss=nan size=4\\ntest=5")
+    """
+    box.trawl("run", program(box, script, metric={"name": "loss", "summary": "best"}), status=1)
+    box.trawl("retry", "sweep")
+    (trial,) = box.json("run", "sweep.yaml")["trials"]
+    assert trial["metrics"] == {"best_epoch": 2, "loss": 1, "size": 2, "test": 5}
+
+
+def test_a_missing_metric_is_explained_with_the_names_that_were_seen(box: Sandbox) -> None:
+    script = 'print("epoch: 1, Final Loss: 0.5")'
+    (trial,) = box.json("run", program(box, script), status=1)["trials"]
+    assert "it reported 'Final Loss', 'epoch', so make one of those" in trial["error"]
+    spec = program(box, script, metric="Final Loss")
+    assert box.run_alone(spec)["trials"][0]["metrics"]["Final Loss"] == 0.5
+
+
 def test_a_last_value_that_cannot_be_read_is_named_and_not_replaced(box: Sandbox) -> None:
     spec = program(box, 'print("loss=0.9"); print("loss=" + args["x"])', {"x": ["0,25", "1,234"]})
     read, unread = box.json("run", spec)["trials"]

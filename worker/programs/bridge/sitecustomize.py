@@ -52,7 +52,7 @@ def after_import(name: str, action: Callable[[Any], None]) -> None:
 def bridge(wandb: Any) -> None:
     # The variable is read now, because this process may be a fork of one that an earlier run began.
     folder = os.environ.get("TRAWL_WANDB_BRIDGE")
-    if folder:
+    if folder and not hasattr(wandb, "_trawl_bridge"):
         sys.path.insert(0, folder)
         try:
             import trawl_wandb

@@ -64,6 +64,11 @@ def trial_parameters() -> dict[str, Any]:
     return dict(json.loads(Path(os.environ["TRAWL_PARAMETERS_FILE"]).read_bytes()))
 
 
+def forget_agents_file() -> None:
+    """A disabled run would take the file's values for a conflict with config-defaults.yaml."""
+    os.environ.pop("WANDB_SWEEP_PARAM_PATH", None)
+
+
 def send(line: Mapping[str, Any]) -> None:
     with Path(os.environ["TRAWL_METRICS_FILE"]).open("ab", buffering=0) as file:
         file.write(json.dumps(line).encode() + b"\n")
@@ -226,8 +231,7 @@ class Bridge:
 
     def install(self) -> None:
         wandb = self.wandb
-        # A disabled run would take these values for a conflict with config-defaults.yaml.
-        os.environ.pop("WANDB_SWEEP_PARAM_PATH", None)
+        forget_agents_file()
 
         @functools.wraps(self.real_init)
         def init(*args: Any, **kwargs: Any) -> Any:
@@ -254,6 +258,8 @@ class Bridge:
 
     def init(self, arguments: dict[str, Any]) -> Any:
         wandb = self.wandb
+        # A fork of a preloaded process has had the variable set again.
+        forget_agents_file()
         if self.is_online:
             run = self.real_init(**arguments)
         else:
@@ -306,7 +312,7 @@ class Bridge:
             setattr(wandb, name, getattr(run, name))
         # Another process that is handed the run starts one of its own.
         run.__reduce_ex__ = lambda _: (wandb.init, ())
-        move_media_folder()
+        move_staging_folders(wandb)
 
     def connect(self, run: Any) -> None:
         wandb = self.wandb
@@ -377,14 +383,16 @@ class Bridge:
         sys.exit()
 
 
-def move_media_folder() -> None:
-    """Has wandb stage its media in the run's folder, which is removed even after a kill."""
+def move_staging_folders(wandb: Any) -> None:
+    """Has wandb stage media and artifacts in the run's folder, which even a kill does not leave."""
     media = getattr(sys.modules.get("wandb.sdk.data_types._private"), "MEDIA_TMP", None)
-    if media and bridge_folder() not in Path(media.name).parents:
-        shutil.rmtree(media.name, ignore_errors=True)
-        media.name = tempfile.mkdtemp(dir=bridge_folder())
+    for staging in (media, getattr(wandb.Artifact, "_TMP_DIR", None)):
+        if staging and bridge_folder() not in Path(staging.name).parents:
+            shutil.rmtree(staging.name, ignore_errors=True)
+            staging.name = tempfile.mkdtemp(dir=bridge_folder())
 
 
 def install(wandb: Any, after_import: Callable[..., None]) -> None:
     with relying_on(wandb):
-        Bridge(wandb, after_import).install()
+        wandb._trawl_bridge = Bridge(wandb, after_import)
+        wandb._trawl_bridge.install()

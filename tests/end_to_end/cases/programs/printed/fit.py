@@ -1,0 +1,6 @@
+import argparse
+
+p = argparse.ArgumentParser()
+p.add_argument("--rate", type=float)
+x = p.parse_args().rate
+print("epoch 1 - score: %g" % x)
