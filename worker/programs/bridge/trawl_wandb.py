@@ -278,7 +278,10 @@ class Bridge:
     def start_disabled_run(self, arguments: dict[str, Any]) -> Any:
         wandb = self.wandb
         wandb.run = None
+        # Older versions of wandb would start their service even for a disabled run.
+        os.environ.update(WANDB_MODE="disabled", WANDB_DISABLE_SERVICE="true")
         run = self.real_init(mode="disabled")
+        os.environ["WANDB_MODE"] = "offline"
         config = wandb.helper.parse_config(
             arguments.get("config") or {},
             include=arguments.get("config_include_keys"),
@@ -385,9 +388,10 @@ class Bridge:
 
 def move_staging_folders(wandb: Any) -> None:
     """Has wandb stage media and artifacts in the run's folder, which even a kill does not leave."""
-    media = getattr(sys.modules.get("wandb.sdk.data_types._private"), "MEDIA_TMP", None)
-    for staging in (media, getattr(wandb.Artifact, "_TMP_DIR", None)):
-        if staging and bridge_folder() not in Path(staging.name).parents:
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith("wandb.")]
+    values = (value for owner in (wandb.Artifact, *modules) for value in vars(owner).values())
+    for staging in [value for value in values if type(value) is tempfile.TemporaryDirectory]:
+        if bridge_folder() not in Path(staging.name).parents:
             shutil.rmtree(staging.name, ignore_errors=True)
             staging.name = tempfile.mkdtemp(dir=bridge_folder())
 
