@@ -16,7 +16,7 @@ add_executable(load load.cc load_fleet.cc)
 target_link_libraries(load PRIVATE trawl_options trawl_grpc trawl_net trawl_os trawl_spec fmt::fmt)
 
 add_executable(suggester suggester.cc)
-target_link_libraries(suggester PRIVATE trawl_options trawl_os trawl_search fmt::fmt)
+target_link_libraries(suggester PRIVATE trawl_options trawl_os trawl_search trawl_specs)
 
 add_executable(to_parquet to_parquet.cc)
 target_link_libraries(to_parquet PRIVATE trawl_options trawl_os Parquet::parquet_shared)

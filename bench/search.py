@@ -2,71 +2,80 @@
 
 import argparse
 import json
-import math
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+import warnings
 from pathlib import Path
 from typing import Any
 
 import optuna
+import torch
+from search_problems import PROBLEMS, Point, Problem
 from tables import print_header, print_row
 
 ROOT = Path(__file__).resolve().parent.parent
-Objective = Callable[[list[float]], float]
-
-HARTMANN = [
-    (1.0, [10, 3, 17, 3.5, 1.7, 8], [1312, 1696, 5569, 124, 8283, 5886]),
-    (1.2, [0.05, 10, 17, 0.1, 8, 14], [2329, 4135, 8307, 3736, 1004, 9991]),
-    (3.0, [3, 3.5, 1.7, 10, 17, 8], [2348, 1451, 3522, 2883, 3047, 6650]),
-    (3.2, [17, 8, 0.05, 10, 0.1, 14], [4047, 8828, 8732, 5743, 1091, 381]),
-]
-
-
-def branin(place: list[float]) -> float:
-    x, y = 15 * place[0] - 5, 15 * place[1]
-    valley = y - 5.1 * x**2 / (4 * math.pi**2) + 5 * x / math.pi - 6
-    return valley**2 + 10 * (1 - 1 / (8 * math.pi)) * math.cos(x) + 10
-
-
-def hartmann(place: list[float]) -> float:
-    return -sum(
-        depth
-        * math.exp(
-            -sum(a * (x - p / 1e4) ** 2 for a, p, x in zip(scales, centre, place, strict=True))
-        )
-        for depth, scales, centre in HARTMANN
-    )
+TRIALS = 50
 
 
 def with_trawl(
-    build: Path, method: str, objective: Objective, dimensions: int, seed: int, trials: int = 50
+    build: Path, method: str, problem: Problem, seed: int, trials: int = TRIALS, workers: int = 1
 ) -> tuple[float, list[float]]:
-    """The best score, and the seconds that each suggestion took."""
-    command = [str(build / "bench" / "suggester"), method, str(dimensions), str(seed)]
-    best, seconds = math.inf, []
+    """The best loss, and the processor seconds that each suggestion took."""
+    spec = {"command": ["true"], "metric": "loss", "method": method, "seed": seed}
+    text = json.dumps(spec | {"parameters": problem.parameters})
+    losses: list[float] = []
+    seconds = []
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        [build / "bench" / "suggester", text],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
     ) as search:
         assert search.stdin and search.stdout
-        for _ in range(trials):
-            *place, spent = map(float, search.stdout.readline().split())
-            print(objective(place), file=search.stdin, flush=True)
-            best = min(best, objective(place))
-            seconds.append(spent)
+        for number in range(trials):
+            if number >= workers:
+                print("tell", number - workers, losses[number - workers], file=search.stdin)
+            print("ask", file=search.stdin, flush=True)
+            answer = json.loads(search.stdout.readline())
+            losses.append(problem.loss(answer["point"]))
+            seconds.append(answer["seconds"])
         search.communicate()
-    return best, seconds
+    return min(losses), seconds
 
 
-def with_optuna(objective: Objective, dimensions: int, seed: int) -> float:
-    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
-    study.optimize(
-        lambda trial: objective([trial.suggest_float(f"x{d}", 0, 1) for d in range(dimensions)]),
-        n_trials=50,
+def suggest(trial: optuna.Trial, name: str, entry: dict[str, Any]) -> Any:
+    """Optuna is told that a list of numbers has an order, as Trawl assumes."""
+    if "values" in entry and isinstance(entry["values"][0], str):
+        return trial.suggest_categorical(name, entry["values"])
+    if "values" in entry:
+        return entry["values"][trial.suggest_int(name, 0, len(entry["values"]) - 1)]
+    if isinstance(entry["min"], int):
+        return trial.suggest_int(name, entry["min"], entry["max"])
+    return trial.suggest_float(name, entry["min"], entry["max"], log="distribution" in entry)
+
+
+def with_optuna(method: str, problem: Problem, seed: int) -> float:
+    """GPSampler models only what every trial has, so it is asked for the unused parameters too."""
+
+    def objective(trial: optuna.Trial) -> float:
+        point: Point = {}
+        for name, entry in problem.parameters.items():
+            if all(point.get(key) in values for key, values in entry.get("when", {}).items()):
+                point[name] = suggest(trial, name, entry)
+            elif method == "gp":
+                suggest(trial, name, entry)
+        return problem.loss(point)
+
+    conditional = any("when" in entry for entry in problem.parameters.values())
+    study = optuna.create_study(
+        sampler=optuna.samplers.GPSampler(seed=seed)
+        if method == "gp"
+        else optuna.samplers.TPESampler(seed=seed, multivariate=True, group=conditional)
     )
+    study.optimize(objective, n_trials=TRIALS)
     return float(study.best_value)
 
 
@@ -77,24 +86,26 @@ def quartiles(scores: list[float]) -> str:
 
 def bayes(build: Path, _: Path) -> None:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    print_header(
-        "Best of 50 trials", "Optimum", "`random`", "`bayes`", f"Optuna {optuna.__version__}"
-    )
-    for name, objective, dimensions, optimum in [
-        ("Branin", branin, 2, 0.40),
-        ("Hartmann-6", hartmann, 6, -3.32),
-    ]:
-        scores = [
-            [with_trawl(build, method, objective, dimensions, seed)[0] for seed in range(30)]
-            for method in ["random", "bayes"]
+    warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+    torch.set_num_threads(1)
+    rivals = [f"Optuna {optuna.__version__}'s {name}" for name in ["TPE", "GP"]]
+    print_header("Function", "Optimum", "`random`", "`bayes`", "`bayes`, 8 at once", *rivals)
+    for problem in PROBLEMS:
+        losses = [
+            [with_trawl(build, method, problem, seed, workers=workers)[0] for seed in range(30)]
+            for method, workers in [("random", 1), ("bayes", 1), ("bayes", 8)]
         ]
-        scores.append([with_optuna(objective, dimensions, seed) for seed in range(30)])
-        print_row(name, f"{optimum:.2f}", *map(quartiles, scores))
+        for method, seeds in [("tpe", 30), ("gp", 10)]:
+            losses.append([with_optuna(method, problem, seed) for seed in range(seeds)])
+        name = problem.name + (", held out" if problem.held_out else "")
+        print_row(name, f"{problem.optimum:.2f}", *map(quartiles, losses))
 
-    seconds = with_trawl(build, "bayes", hartmann, 6, 0, trials=10_000)[1]
-    print_header("Trials so far", "A suggestion, ms")
-    for trials in [100, 1000, 10_000]:
-        print_row(f"{trials:,}", f"{1000 * statistics.median(seconds[trials - 50 : trials]):.2f}")
+
+def speed(build: Path, _: Path) -> None:
+    seconds = with_trawl(build, "bayes", PROBLEMS[1], 0, trials=10_000)[1]
+    print_header(f"Trials so far on {PROBLEMS[1].name}", "A suggestion, ms")
+    for trials in [20, 50, 100, 150, 1000, 10_000]:
+        print_row(f"{trials:,}", f"{1000 * statistics.median(seconds[trials - 9 : trials]):.2f}")
 
 
 def trawl(build: Path, verb: str, spec: Path) -> tuple[Any, float]:
@@ -165,7 +176,7 @@ def classic(build: Path, series: Path) -> None:
 
 
 def main() -> None:
-    parts = {"bayes": bayes, "hyperband": hyperband, "classic": classic}
+    parts = {"bayes": bayes, "speed": speed, "hyperband": hyperband, "classic": classic}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument(

@@ -1,52 +1,46 @@
 // Trawl's search, for bench/search.py to drive.
 //
-// usage: suggester bayes|random DIMENSIONS SEED
+// usage: suggester SPEC_TEXT
 //
-// It prints a place in the unit cube and the seconds that choosing it took, reads its score, and so
-// on until its input ends.
+// For each line "ask" of its input, it prints the next point and the processor seconds that
+// choosing it took, as JSON. A line "tell NUMBER SCORE" gives the result of a point, from 0.
 
-#include <fmt/format.h>
-
-#include <chrono>
+#include <ctime>
 #include <iostream>
+#include <nlohmann/json.hpp>
 #include <span>
 #include <string>
 
 #include "common/base/error.h"
-#include "common/base/text.h"
 #include "common/os/run_main.h"
+#include "common/spec/values.h"
 #include "coordinator/search/searcher.h"
+#include "ingest/specs/spec_reader.h"
 
 namespace trawl::bench {
 namespace {
 
 int Main(std::span<char*> arguments) {
   using coordinator::Merit;
-  if (arguments.size() != 4) throw BadInput("usage: suggester bayes|random DIMENSIONS SEED");
-  v1::Spec spec;
-  spec.set_task(v1::TASK_PROGRAM);
-  spec.set_method(std::string_view(arguments[1]) == "bayes" ? v1::METHOD_BAYES : v1::METHOD_RANDOM);
-  spec.set_seed(std::stoll(arguments[3]));
-  for (Index d = 0; d < std::stoll(arguments[2]); ++d) {
-    v1::Parameter& parameter = *spec.add_parameters();
-    parameter.set_name(Concat("x", d));
-    parameter.mutable_range()->set_distribution(v1::Range::DISTRIBUTION_UNIFORM);
-    parameter.mutable_range()->set_max(1);
+  if (arguments.size() != 2) throw BadInput("usage: suggester SPEC_TEXT");
+  const auto search = coordinator::MakeSearcher(ingest::ParseSpec(arguments[1], "spec").spec);
+  Index asked = 0;
+  for (std::string command; std::cin >> command;) {
+    if (command == "tell") {
+      Index number = 0;
+      Merit merit{.tier = Merit::Tier::kScored};
+      std::cin >> number >> merit.score;
+      search->Tell(number, merit);
+      continue;
+    }
+    const std::clock_t start = std::clock();
+    const v1::Point point = search->Ask(asked);
+    search->Begin(asked++, point);
+    nlohmann::json answer{{"seconds", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC}};
+    for (const auto& [name, value] : point.values()) answer["point"][name] = ToJson(value);
+    std::cout << answer << '\n';
   }
-
-  const auto search = coordinator::MakeSearcher(spec);
-  for (Index trial = 0;; ++trial) {
-    const auto start = std::chrono::steady_clock::now();
-    const v1::Point point = search->Ask(trial);
-    search->Begin(trial, point);
-    const Seconds spent = std::chrono::steady_clock::now() - start;
-    for (const v1::Parameter& parameter : spec.parameters())
-      std::cout << fmt::format("{} ", point.values().at(parameter.name()).real());
-    std::cout << spent.count() << '\n';
-    double score = 0;
-    if (!(std::cin >> score)) return 0;
-    search->Tell(trial, {.tier = Merit::Tier::kScored, .score = score});
-  }
+  return 0;
 }
 
 }  // namespace

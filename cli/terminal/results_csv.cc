@@ -54,7 +54,7 @@ class CsvWriter : public client::ResultsWriter {
       out_ << ',' << NumberCell(client::FindMetric(values, name));
   }
 
-  // Every trial names the same parameters, so the first gives the fixed ones.
+  // Every trial has the parameters that do not vary, so the first gives them.
   void Start(const v1::Trial& first) {
     started_ = true;
     const Index varying = std::ssize(parameters_);

@@ -148,6 +148,7 @@ v1::Spec RefitSpecOf(std::vector<v1::Trial> trials, const v1::Spec& parent,
   v1::Spec spec = SpecOf(trials, parent);
   spec.mutable_metric()->set_name("train_loss");
   spec.mutable_metric()->set_maximize(false);
+  spec.mutable_metric()->set_ranks_best_epoch(false);
   spec.mutable_fold()->set_trains_on_all(true);
   spec.mutable_fold()->set_periods_left_out(periods_left_out);
   return spec;

@@ -37,6 +37,12 @@ Json BaselineJson(const v1::Baseline& baseline) {
   return json;
 }
 
+Json MetricJson(const v1::Metric& metric) {
+  Json json{{"name", metric.name()}, {"goal", metric.maximize() ? "maximize" : "minimize"}};
+  if (metric.ranks_best_epoch()) json["summary"] = "best";
+  return json;
+}
+
 Json VerdictJson(const v1::Sweep& sweep) {
   const std::optional<Verdict> verdict = Judge(sweep, sweep.best());
   const Verdict figures = verdict.value_or(Verdict());
@@ -179,9 +185,7 @@ Json SweepJson(const v1::Sweep& sweep) {
           {"verdict", VerdictJson(sweep)},
           {"tied", IsTied(sweep)},
           {"excluded_workers", ExcludedWorkersJson(sweep)},
-          {"metric",
-           {{"name", sweep.metric().name()},
-            {"goal", sweep.metric().maximize() ? "maximize" : "minimize"}}},
+          {"metric", MetricJson(sweep.metric())},
           {"engine", Name(sweep.engine())},
           {"engine_reason", sweep.engine_reason()},
           {"created_unix_seconds", sweep.created_unix_seconds()},

@@ -135,6 +135,7 @@ std::string DescribeState(const v1::Sweep& sweep) {
 std::string DescribePoint(const v1::Sweep& sweep, const v1::Trial& trial) {
   std::string text;
   for (const std::string& name : sweep.varying_parameters()) {
+    if (!trial.parameters().contains(name)) continue;
     text += Concat(text.empty() ? "" : ", ", name, " ", FormatParameter(trial, name));
   }
   return Printable(text);
@@ -220,7 +221,8 @@ std::string DescribeData(const DatasetShape& shape) {
 }
 
 std::string DescribeGoal(const v1::Sweep& sweep) {
-  return Concat(sweep.metric().maximize() ? "maximize " : "minimize ", sweep.metric().name());
+  return Concat(sweep.metric().maximize() ? "maximize " : "minimize ", sweep.metric().name(),
+                sweep.metric().ranks_best_epoch() ? " at each trial's best epoch" : "");
 }
 
 }  // namespace trawl::client

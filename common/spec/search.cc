@@ -7,20 +7,22 @@
 #include "common/base/text.h"
 #include "common/spec/domain.h"
 #include "common/spec/parameters.h"
+#include "common/spec/point_tree.h"
+#include "common/spec/start_points.h"
 
 namespace trawl {
 namespace {
 
 // A double, because a product of sizes can overflow an integer.
 double CountPoints(const v1::Spec& spec) {
-  double points = std::max(spec.points_size(), 1);
-  for (const v1::Parameter& parameter : spec.parameters()) {
-    if (!IsPartOfPoint(spec, parameter)) continue;
-    const std::optional<Index> size = DomainSize(parameter);
-    // Draws can follow probabilities only if they may repeat.
-    const bool weighted = spec.method() != v1::METHOD_GRID && !parameter.probabilities().empty();
-    points *= size && !weighted ? static_cast<double>(*size) : HUGE_VAL;
-  }
+  // Draws can follow probabilities only if they may repeat.
+  const auto is_weighted = [&](const v1::Parameter& parameter) {
+    return IsPartOfPoint(spec, parameter) && !parameter.probabilities().empty();
+  };
+  double points = std::max(spec.points_size(), 1) * PointTree(spec).count();
+  if (spec.method() != v1::METHOD_GRID && std::ranges::any_of(spec.parameters(), is_weighted))
+    points = HUGE_VAL;
+  if (std::isfinite(points)) points += static_cast<double>(CountStartPointsOutside(spec));
   return spec.run_cap() > 0 ? std::min(points, static_cast<double>(spec.run_cap())) : points;
 }
 
@@ -84,13 +86,14 @@ std::vector<Index> Rungs(const v1::Spec& spec) {
   constexpr Index kMostRungs = 100;
   constexpr double kMostEpochs = 1e6;
   const v1::Hyperband& band = spec.hyperband();
-  const bool upward = band.min_iter() > 0;
+  const bool upward = band.max_iter() <= 0;
   std::set<Index> rungs;
+  // Each rung follows from the last before that is rounded down, as in W&B.
+  auto epoch = static_cast<double>(upward ? band.min_iter() : band.max_iter());
   for (Index k = 0; k < (upward ? kMostRungs : std::min(band.s(), kMostRungs)); ++k) {
-    const double epoch = upward
-                             ? static_cast<double>(band.min_iter()) * std::pow(band.eta(), k)
-                             : static_cast<double>(band.max_iter()) / std::pow(band.eta(), k + 1);
+    if (!upward) epoch /= band.eta();
     if (epoch >= 1 && epoch <= kMostEpochs) rungs.insert(static_cast<Index>(epoch));
+    if (upward) epoch *= band.eta();
   }
   return {rungs.begin(), rungs.end()};
 }
@@ -98,8 +101,21 @@ std::vector<Index> Rungs(const v1::Spec& spec) {
 std::vector<std::string> VaryingParameters(const v1::Spec& spec) {
   std::vector<std::string> names;
   for (const v1::Parameter& parameter : spec.parameters()) {
-    if (DomainSize(parameter) != 1) names.push_back(parameter.name());
+    const auto differs = [&](const v1::Point& start) {
+      const auto found = start.values().find(parameter.name());
+      return found != start.values().end() && !AreSame(found->second, DomainValue(parameter, 0));
+    };
+    if (DomainSize(parameter) != 1 || !parameter.conditions().empty() ||
+        std::ranges::any_of(spec.start_with(), differs)) {
+      names.push_back(parameter.name());
+    }
   }
+  std::set<std::string> only_in_starts;
+  for (const v1::Point& start : spec.start_with()) {
+    for (const auto& [name, value] : start.values()) only_in_starts.insert(name);
+  }
+  for (const v1::Parameter& parameter : spec.parameters()) only_in_starts.erase(parameter.name());
+  names.insert(names.end(), only_in_starts.begin(), only_in_starts.end());
   std::map<std::string, std::set<std::string>> listed;
   for (const v1::Point& point : spec.points()) {
     for (const auto& [name, value] : point.values()) listed[name].insert(value.SerializeAsString());

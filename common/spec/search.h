@@ -38,13 +38,13 @@ std::optional<Index> TakeEpochs(v1::Point& point);
 double CountTrialRuns(const v1::Spec& spec);
 // Whether it draws points until it is stopped, or has kMostTrials.
 bool IsOpenEnded(const v1::Spec& spec);
-// The most points that the sweep tries.
+// The most points that the sweep tries, including those of `start_with`.
 Index PointCount(const v1::Spec& spec);
 
 // The epochs after which hyperband compares runs, ascending; none without it.
 std::vector<Index> Rungs(const v1::Spec& spec);
 
-// The names of the parameters that have more than one value, in the spec's order.
+// The names of the parameters that differ between points, or that some lack, in the spec's order.
 std::vector<std::string> VaryingParameters(const v1::Spec& spec);
 
 }  // namespace trawl

@@ -14,8 +14,10 @@
 #include "common/spec/domain.h"
 #include "common/spec/familiar_words.h"
 #include "common/spec/parameters.h"
+#include "common/spec/point_tree.h"
 #include "common/spec/program.h"
 #include "common/spec/recipes.h"
+#include "common/spec/start_points.h"
 #include "common/spec/values.h"
 
 namespace trawl {
@@ -116,6 +118,8 @@ void CheckStopping(const v1::Spec& spec) {
                     "bayes, 'early_terminate' and 'target' need the name of a 'metric' that the "
                     "program prints");
   }
+  if (spec.metric().ranks_best_epoch() && spec.metric().name().empty())
+    throw SpecError("metric", "'summary: best' needs the 'name' of the metric to rank by");
   if (!spec.has_hyperband()) return;
   const v1::Hyperband& band = spec.hyperband();
   if (!(band.eta() > 1)) throw SpecError("early_terminate.eta", "'eta' must be above 1");
@@ -357,18 +361,50 @@ void CheckWeights(const v1::Spec& spec, const DatasetShape& shape) {
   ForEachCorner(corners, point, [&](const v1::Point& corner) { MakeRecipe(corner, shape, 0); });
 }
 
-}  // namespace
+using SpecVisitor = std::function<void(const v1::Spec&)>;
 
-v1::Spec DefaultSpec() {
-  v1::Spec spec;
-  spec.set_task(v1::TASK_FORECAST);
-  spec.set_method(v1::METHOD_GRID);
-  spec.mutable_metric()->set_name("val_loss");
-  spec.set_keep(10);
+v1::Spec WithoutParameters(v1::Spec spec) {
+  spec.clear_parameters();
+  spec.clear_start_with();
   return spec;
 }
 
-Index MostHistory(const v1::Spec& spec) {
+// Visits a spec of fixed values for each start point, and blames that point for any SpecError.
+void ForEachStartPoint(const v1::Spec& spec, const SpecVisitor& visit) {
+  v1::Spec fixed = WithoutParameters(spec);
+  for (int i = 0; i < spec.start_with_size(); ++i) {
+    fixed.clear_parameters();
+    for (const auto& [name, value] : spec.start_with(i).values()) {
+      v1::Parameter& parameter = *fixed.add_parameters();
+      parameter.set_name(name);
+      *parameter.mutable_choices()->add_values() = value;
+    }
+    try {
+      visit(fixed);
+    } catch (const SpecError& error) {
+      throw SpecError("start_with", Concat("in start point ", i + 1, ", ", error.what()));
+    }
+  }
+}
+
+// Visits specs of a built-in model that between them have all its points. In each, every value of
+// a parameter meets every value of the others.
+void ForEachBranch(const v1::Spec& spec, const SpecVisitor& visit) {
+  constexpr Index kMostBranches = 1000;
+  const PointTree tree(spec);
+  if (tree.branches() > kMostBranches) {
+    throw SpecError("parameters", Concat("the conditions under 'when' make over ",
+                                         FormatCount(kMostBranches), " cases; use fewer"));
+  }
+  v1::Spec plain = WithoutParameters(spec);
+  tree.ForEachBranch([&](const PointTree::Branch& branch) {
+    *plain.mutable_parameters() = branch;
+    visit(plain);
+  });
+  ForEachStartPoint(spec, visit);
+}
+
+Index MostHistoryInBranch(const v1::Spec& spec) {
   std::vector<Corner> corners;
   for (const char* name : {"window", "min_history"}) {
     if (const v1::Parameter* parameter = FindParameter(spec, name))
@@ -385,6 +421,24 @@ Index MostHistory(const v1::Spec& spec) {
   return most;
 }
 
+}  // namespace
+
+v1::Spec DefaultSpec() {
+  v1::Spec spec;
+  spec.set_task(v1::TASK_FORECAST);
+  spec.set_method(v1::METHOD_GRID);
+  spec.mutable_metric()->set_name("val_loss");
+  spec.set_keep(10);
+  return spec;
+}
+
+Index MostHistory(const v1::Spec& spec) {
+  Index most = 0;
+  ForEachBranch(
+      spec, [&](const v1::Spec& branch) { most = std::max(most, MostHistoryInBranch(branch)); });
+  return most;
+}
+
 void ValidateSpec(const v1::Spec& spec) {
   CheckSettings(spec);
   CheckFinalTraining(spec);
@@ -396,16 +450,24 @@ void ValidateSpec(const v1::Spec& spec) {
     if (!IsProgram(spec)) CheckParameter(parameter, FromProto(spec.task()));
     parameter.has_range() ? CheckAnyRange(parameter, spec) : CheckAnyChoices(parameter);
   }
+  CheckConditions(spec);
+  CheckStartPoints(spec);
   CheckTrialCount(spec);
   if (IsProgram(spec)) {
     CheckProgram(spec);
+    ForEachStartPoint(spec, CheckProgram);
     return;
   }
   const Task task = FromProto(spec.task());
   CheckMetric(spec.metric().name(), task);
-  CheckDepths(spec, task);
-  // What is too large for the smallest data set is the spec's fault alone.
-  if (task != Task::kImage) CheckWeights(spec, {.task = task, .classes = 2, .longest = 1});
+  ForEachStartPoint(spec, [&](const v1::Spec& start) {
+    for (const v1::Parameter& parameter : start.parameters()) CheckParameter(parameter, task);
+  });
+  ForEachBranch(spec, [&](const v1::Spec& branch) {
+    CheckDepths(branch, task);
+    // What is too large for the smallest data set is the spec's fault alone.
+    if (task != Task::kImage) CheckWeights(branch, {.task = task, .classes = 2, .longest = 1});
+  });
 }
 
 void ValidateSpecForData(const v1::Spec& spec, const DatasetShape& shape) {
@@ -418,7 +480,7 @@ void ValidateSpecForData(const v1::Spec& spec, const DatasetShape& shape) {
   } else if (shape.sequences.validation == 0 && spec.metric().name() != "train_loss") {
     throw SpecError("data", "the validation part is empty; add examples, or change the split");
   }
-  CheckWeights(spec, shape);
+  ForEachBranch(spec, [&](const v1::Spec& branch) { CheckWeights(branch, shape); });
 }
 
 }  // namespace trawl

@@ -146,7 +146,7 @@ Kernel FitKernel(std::span<const Dimension> dimensions, std::span<const Place> p
   constexpr int kSteps = 24;
   const Index count = std::ssize(dimensions);
   // Places lie further apart in more dimensions, so the expected lengths grow with their number.
-  ArrayXd centres = ArrayXd::Constant(count + 2, std::log(0.3 * std::sqrt(count)));
+  ArrayXd centres = ArrayXd::Constant(count + 2, std::log(0.4 * std::sqrt(count)));
   ArrayXd deviations = ArrayXd::Constant(count + 2, 1);
   for (Index d = 0; d < count; ++d) centres[d] += dimensions[d].ordered ? 0 : 0.7;
   centres.tail(2) << 0, std::log(1e-3);

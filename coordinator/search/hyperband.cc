@@ -17,9 +17,9 @@ void Hyperband::Tell(Index run, Index epoch, double score) {
   leaders.insert(score);
   others.insert(leaders.extract(std::prev(leaders.end())));
   const auto seen = static_cast<double>(leaders.size() + others.size());
-  if (leaders.empty() || static_cast<double>(leaders.size()) * eta_ < seen) {
-    leaders.insert(others.extract(others.begin()));
-  }
+  // W&B keeps this many, with the same rounding.
+  const auto kept = static_cast<std::size_t>(1 / eta_ * seen) + 1;
+  if (leaders.size() < kept) leaders.insert(others.extract(others.begin()));
 }
 
 std::optional<Index> Hyperband::RungLost(Index run) const {

@@ -10,9 +10,9 @@
 
 namespace trawl::coordinator {
 
-// Asynchronous successive halving: a run may go on while it is among the best 1/eta of those that
-// have reached the last rung that it passed. No run waits for another, and a call takes time in
-// proportion to the logarithm of their number.
+// Asynchronous successive halving: a run may go on while it is among the best floor(n / eta) + 1 of
+// the n that have reached the last rung that it passed. No run waits for another, and a call takes
+// time in proportion to the logarithm of their number.
 class Hyperband final : public StoppingRule {
  public:
   explicit Hyperband(const v1::Spec& spec);

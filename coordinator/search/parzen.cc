@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <map>
 #include <numbers>
+#include <ranges>
 #include <utility>
 
 namespace trawl::coordinator {
@@ -23,12 +26,6 @@ double Area(double centre, double width) {
          (2 * std::numbers::inv_sqrtpi);
 }
 
-// The middle of its cell, so that a place is judged as the value that it stands for.
-double Snapped(double x, const Dimension& dimension) {
-  const auto cells = static_cast<double>(dimension.cells);
-  return dimension.cells == 0 ? x : (std::floor(x * cells) + 0.5) / cells;
-}
-
 }  // namespace
 
 Parzen::Parzen(std::span<const Dimension> dimensions, std::vector<Bump> bumps, double width)
@@ -37,7 +34,9 @@ Parzen::Parzen(std::span<const Dimension> dimensions, std::vector<Bump> bumps, d
     total_weight_ += bump.weight;
     double& height = heights_.emplace_back(bump.weight);
     for (std::size_t d = 0; d < dimensions_.size(); ++d) {
-      if (dimensions_[d].ordered) height /= Area((*bump.centre)[d], WidthIn(dimensions_[d]));
+      const double centre = (*bump.centre)[d];
+      if (dimensions_[d].ordered && !IsAbsent(centre))
+        height /= Area(centre, WidthIn(dimensions_[d]));
     }
   }
 }
@@ -57,15 +56,15 @@ Place Parzen::Draw(const Random& random) const {
     const Dimension& dimension = dimensions_[d];
     const Random stream = random.Fork(static_cast<Index>(d) + 1);
     double x = stream.Uniform(0);
-    if (bump != bumps_.end() && dimension.ordered) {
+    const double centre = bump == bumps_.end() ? kAbsent : (*bump->centre)[d];
+    if (!IsAbsent(centre) && dimension.ordered) {
       x = -1;
-      for (Index attempt = 0; x < 0 || x >= 1; ++attempt) {
-        x = (*bump->centre)[d] + (WidthIn(dimension) * Gaussian(stream, attempt));
-      }
-    } else if (bump != bumps_.end() && stream.Uniform(1) >= kSpill) {
-      x = (*bump->centre)[d];
+      for (Index attempt = 0; x < 0 || x >= 1; ++attempt)
+        x = centre + (WidthIn(dimension) * Gaussian(stream, attempt));
+    } else if (!IsAbsent(centre) && stream.Uniform(1) >= kSpill) {
+      x = centre;
     }
-    place[d] = Snapped(x, dimension);
+    place[d] = x;
   }
   return place;
 }
@@ -78,6 +77,7 @@ double Parzen::Density(const Place& place) const {
     for (std::size_t d = 0; d < place.size(); ++d) {
       const Dimension& dimension = dimensions_[d];
       const double distance = place[d] - (*bumps_[b].centre)[d];
+      if (IsAbsent(distance)) continue;
       if (dimension.ordered) {
         const double z = distance / WidthIn(dimension);
         squares += z * z;
@@ -89,6 +89,21 @@ double Parzen::Density(const Place& place) const {
     density += height * std::exp(-squares / 2);
   }
   return density / total_weight_;
+}
+
+std::vector<Place> ByDensityRatio(const Encoding& encoding, const Parzen& good,
+                                  const Parzen& others, const Random& random) {
+  constexpr Index kCandidates = 24;
+  std::multimap<double, Place, std::greater<>> candidates;
+  for (Index i = 0; i < kCandidates; ++i) {
+    Place place = encoding.Settle(good.Draw(random.Fork(i)));
+    const double promise = good.Density(place) / others.Density(place);
+    // Only a great many dimensions overflow.
+    candidates.emplace(std::isnan(promise) ? 0 : promise, std::move(place));
+  }
+  std::vector<Place> places;
+  std::ranges::move(std::views::values(candidates), std::back_inserter(places));
+  return places;
 }
 
 }  // namespace trawl::coordinator

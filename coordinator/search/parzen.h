@@ -4,20 +4,13 @@
 #include <vector>
 
 #include "common/base/random.h"
+#include "common/surrogate/encoding.h"
 
 namespace trawl::coordinator {
 
-// A place in the unit cube.
-using Place = std::vector<double>;
-
-// One side of the cube. It is cut into `cells` equal parts if its parameter has that many values.
-struct Dimension {
-  Index cells = 0;
-  bool ordered = true;  // Whether neighbouring cells are alike.
-};
-
 // A density on the cube: a bump around each of some places, on a level floor. A bump spans all
-// dimensions at once, so it keeps the values that did well together.
+// dimensions at once, so it keeps the values that did well together. It is level along any
+// dimension in which its centre is absent.
 class Parzen {
  public:
   struct Bump {
@@ -28,6 +21,7 @@ class Parzen {
   // `width` is a bump's standard deviation. The dimensions and the centres must outlive it.
   Parzen(std::span<const Dimension> dimensions, std::vector<Bump> bumps, double width);
 
+  // No coordinate of a draw is absent.
   Place Draw(const Random& random) const;
   double Density(const Place& place) const;
 
@@ -40,5 +34,10 @@ class Parzen {
   double total_weight_ = 1;
   std::vector<double> heights_;  // Each bump's weight, over its volume within the cube.
 };
+
+// The tree-structured Parzen estimator. It returns draws from `good`, in the order of how much
+// likelier they are there than among the `others`.
+std::vector<Place> ByDensityRatio(const Encoding& encoding, const Parzen& good,
+                                  const Parzen& others, const Random& random);
 
 }  // namespace trawl::coordinator

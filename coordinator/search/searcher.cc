@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <list>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "common/base/error.h"
 #include "common/spec/search.h"
+#include "common/spec/start_points.h"
+#include "coordinator/search/bayes.h"
 #include "coordinator/search/space.h"
-#include "coordinator/search/tpe.h"
 
 namespace trawl::coordinator {
 namespace {
@@ -47,8 +50,12 @@ class RandomSearcher final : public Searcher {
   v1::Point Ask(Index number) override {
     if (!shuffled_size_) return space_.Draw(random_, number);
     const Index size = *shuffled_size_;
-    while (dealt_ < number) DealNext(size);
-    return space_.At(DealNext(size));
+    if (!space_.has_conditions()) return space_.At(DealNext(size));
+    // A shuffle would favour the values of a parent that have the most children.
+    v1::Point point = space_.DrawAvoiding(drawn_, random_, number);
+    while (!drawn_.insert(Fingerprint(point)).second && dealt_ < size)
+      point = space_.At(DealNext(size));
+    return point;
   }
 
  private:
@@ -72,6 +79,45 @@ class RandomSearcher final : public Searcher {
   Index dealt_ = 0;
   // The shuffled list of point numbers, wherever it differs from 0, 1, 2, ...
   std::unordered_map<Index, Index> displaced_;
+  TriedPoints drawn_;  // It is filled only for a finite space with conditions.
+};
+
+// Proposes a spec's start points, and then those of its method.
+class StartingSearcher final : public Searcher {
+ public:
+  StartingSearcher(const v1::Spec& spec, std::unique_ptr<Searcher> method)
+      : method_(std::move(method)), offset_(spec.start_with_size()) {
+    const bool may_repeat_them = !LearnsFromResults(spec) && !IsOpenEnded(spec);
+    for (const v1::Point& point : spec.start_with()) {
+      waiting_.emplace_back(Fingerprint(point), point);
+      if (may_repeat_them) to_skip_.insert(Fingerprint(point));
+    }
+  }
+
+  v1::Point Ask(Index number) override {
+    if (!waiting_.empty()) {
+      v1::Point point = std::move(waiting_.front().second);
+      waiting_.pop_front();
+      return point;
+    }
+    v1::Point point = method_->Ask(number - offset_);
+    while (to_skip_.erase(Fingerprint(point)) > 0) point = method_->Ask(number - --offset_);
+    return point;
+  }
+
+  void Begin(Index key, const v1::Point& point) override {
+    std::erase_if(waiting_,
+                  [begun = Fingerprint(point)](const auto& start) { return start.first == begun; });
+    method_->Begin(key, point);
+  }
+
+  void Tell(Index key, const Merit& merit) override { method_->Tell(key, merit); }
+
+ private:
+  std::unique_ptr<Searcher> method_;
+  Index offset_;  // A point's number, less this, is its number among the method's.
+  std::list<std::pair<std::uint64_t, v1::Point>> waiting_;
+  TriedPoints to_skip_;
 };
 
 template <typename Kind>
@@ -87,7 +133,7 @@ struct Method {
 constexpr std::array kMethods{
     Method{.method = v1::METHOD_GRID, .make = Make<GridSearcher>},
     Method{.method = v1::METHOD_RANDOM, .make = Make<RandomSearcher>},
-    Method{.method = v1::METHOD_BAYES, .make = Make<Tpe>},
+    Method{.method = v1::METHOD_BAYES, .make = Make<Bayes>},
 };
 
 const Method& MethodOf(const v1::Spec& spec) {
@@ -99,7 +145,9 @@ const Method& MethodOf(const v1::Spec& spec) {
 }  // namespace
 
 std::unique_ptr<Searcher> MakeSearcher(const v1::Spec& spec) {
-  return spec.points().empty() ? MethodOf(spec).make(spec) : Make<ListSearcher>(spec);
+  if (!spec.points().empty()) return Make<ListSearcher>(spec);
+  if (spec.start_with().empty()) return MethodOf(spec).make(spec);
+  return std::make_unique<StartingSearcher>(spec, MethodOf(spec).make(spec));
 }
 
 }  // namespace trawl::coordinator

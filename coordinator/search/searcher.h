@@ -12,8 +12,8 @@ class Searcher {
  public:
   virtual ~Searcher() = default;
 
-  // Proposes the point with this number, from 0 to below PointCount(spec). Numbers must ascend from
-  // call to call.
+  // Proposes the point with this number, from 0 to below PointCount(spec). Each number must be
+  // the one after the last, and only a sweep that draws as it goes may start above 0.
   virtual v1::Point Ask(Index number) = 0;
 
   // A searcher that learns is told of each point as it begins, under a key that names it from then
@@ -22,7 +22,7 @@ class Searcher {
   virtual void Tell(Index /*key*/, const Merit& /*merit*/) {}
 };
 
-// Returns the searcher for a valid spec's method, or for its list of points.
+// Returns the searcher for a valid spec's start points and method, or for its list of points.
 std::unique_ptr<Searcher> MakeSearcher(const v1::Spec& spec);
 
 }  // namespace trawl::coordinator

@@ -1,19 +1,30 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
-#include <vector>
+#include <span>
+#include <unordered_set>
 
 #include "common/base/random.h"
+#include "common/spec/point_tree.h"
 #include "trawl/v1/spec.pb.h"
 
 namespace trawl::coordinator {
 
-// The points of a valid spec: every combination of the parameters that are part of one.
+// The Fingerprint of each point that has been tried.
+using TriedPoints = std::unordered_set<std::uint64_t>;
+
+// The points of a valid spec: every combination of the parameters that are part of one, in which
+// each parameter is present only where its conditions hold.
 class Space {
  public:
-  explicit Space(const v1::Spec& spec);
+  explicit Space(v1::Spec spec);
+  Space(const Space&) = delete;
+  Space& operator=(const Space&) = delete;
 
-  const std::vector<v1::Parameter>& parameters() const { return parameters_; }
+  // Each comes after its parents.
+  std::span<const v1::Parameter* const> parameters() const { return tree_.parameters(); }
+  bool has_conditions() const;
 
   // Nothing if a range is continuous, if values have probabilities, or if there are too many points
   // to number.
@@ -21,16 +32,16 @@ class Space {
 
   // Points are numbered as nested loops would visit them, with the last parameter innermost. Every
   // domain must be finite.
-  v1::Point At(Index index) const;
+  v1::Point At(Index index) const { return tree_.At(index); }
 
   // Each parameter has a stream of its own, so adding one leaves the others' values as they were.
   v1::Point Draw(const Random& random, Index draw) const;
+  // Draws again a few times if the point has been tried. It may still return one that has.
+  v1::Point DrawAvoiding(const TriedPoints& tried, const Random& random, Index draw) const;
 
  private:
-  std::vector<v1::Parameter> parameters_;
+  v1::Spec spec_;
+  PointTree tree_;
 };
-
-// A hash that is equal for points that spell the same values, in whatever order.
-std::uint64_t Fingerprint(const v1::Point& point);
 
 }  // namespace trawl::coordinator

@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "common/spec/idle_parameters.h"
 #include "common/spec/search.h"
 #include "coordinator/search/searcher.h"
 #include "coordinator/sweep/points.h"
@@ -15,12 +16,19 @@ namespace {
 // The first run of each stored point, by the point's identity.
 using StoredPoints = std::multimap<std::uint64_t, Index>;
 
+// Idle parameters do not tell points apart, but they are in the seed that a stored one trains with.
+void KeepIdleParameters(v1::Point stored, v1::Point& point) {
+  TakeIdleParameters(point);
+  point.MergeFrom(TakeIdleParameters(stored));
+}
+
 // Takes the point's match out of `stored`, or adds the point if it has none.
 void MatchOrAdd(Store& store, SweepRecord& sweep, const Workload& workload, v1::Point point,
                 StoredPoints& stored) {
   const std::optional<Index> own = sweep.spec.points().empty() ? std::nullopt : TakeEpochs(point);
   if (!stored.empty()) {
     if (const auto [match, end] = stored.equal_range(workload.IdentityOf(point)); match != end) {
+      if (!IsProgram(sweep.spec)) KeepIdleParameters(store.ReadPoint(match->second), point);
       store.RespellPoint(sweep, match->second, point);
       stored.erase(match);
       return;

@@ -1,5 +1,6 @@
 #include "coordinator/sweep/loaded_sweep.h"
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -20,11 +21,13 @@ LoadedSweep::LoadedSweep(const SweepContext& context, SweepRecord& sweep)
       store_(context.store),
       sweep_(sweep) {
   if (sweep.ended()) return;
+  for (const v1::Point& point : sweep.spec.start_with())
+    starts_.insert(workload->IdentityOf(point));
   for (const Index run : store_.FindLeasedRuns(sweep.id)) LoadRuns({.first = run, .last = run});
 }
 
 void LoadedSweep::LoadPage(RunRange range) {
-  if (searcher && LearnsFromResults(sweep_.spec)) {
+  if (searcher && (LearnsFromResults(sweep_.spec) || !starts_.empty())) {
     for (const PointRecord& point : store_.ReadPoints(sweep_.id, range)) {
       searcher->Begin(point.first_run, point.point);
       if (point.best_score || !point.open)
@@ -74,9 +77,10 @@ void LoadedSweep::Adopt(OpenRun open, const v1::Point& point) {
   // The longest go first, so that the sweep does not end on a straggler. But a run can be stopped
   // early only if better ones came before it, which a grid's own order may never bring about.
   const auto seed = static_cast<std::uint64_t>(sweep_.spec.seed());
-  const double priority = stopping_rule->rungs().empty()
-                              ? work
-                              : Random(seed).Fork("queue").Uniform(open.trials.front().number);
+  double priority = stopping_rule->rungs().empty()
+                        ? work
+                        : Random(seed).Fork("queue").Uniform(open.trials.front().number);
+  if (!starts_.empty() && starts_.contains(workload->IdentityOf(point))) priority = HUGE_VAL;
   runs.Add({std::move(open), demand, work, priority});
 }
 

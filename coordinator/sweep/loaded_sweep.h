@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <set>
 
 #include "coordinator/search/searcher.h"
 #include "coordinator/search/stopping_rule.h"
@@ -35,6 +37,7 @@ class LoadedSweep {
 
   Store& store_;
   SweepRecord& sweep_;
+  std::set<std::uint64_t> starts_;  // The identities of the start points, whose runs go first.
 };
 
 }  // namespace trawl::coordinator

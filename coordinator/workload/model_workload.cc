@@ -3,6 +3,7 @@
 #include "common/base/random.h"
 #include "common/model/cost.h"
 #include "common/model/weights.h"
+#include "common/spec/idle_parameters.h"
 #include "common/spec/recipes.h"
 #include "common/spec/search.h"
 
@@ -46,9 +47,12 @@ Demand ModelWorkload::DemandOf(const Recipe& recipe) const {
 }
 
 std::uint64_t ModelWorkload::IdentityOf(const v1::Point& point) const {
-  const Recipe recipe = RecipeOf(point);
+  v1::Point essence = point;
+  TakeIdleParameters(essence);
+  const Recipe recipe = RecipeOf(essence);
   const auto scaling = static_cast<Index>(recipe.model.input.scaling);
-  return Random(recipe.seed).Fork(scaling).Bits(PatienceOf(point));
+  const Index calendar = PreprocessingFor(point, {}).calendar ? 1 : 0;
+  return Random(recipe.seed).Fork(scaling).Fork(calendar).Bits(PatienceOf(point));
 }
 
 std::string ModelWorkload::OutlineOf(const v1::Point& point) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/search/space.h"
+#include "common/spec/start_points.h"
 #include "coordinator/workload/workload.h"
 
 namespace trawl::coordinator {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/base/text.h"
+#include "common/spec/domain.h"
 #include "common/spec/parameters.h"
 #include "common/spec/recipes.h"
 #include "common/spec/spec.h"
@@ -20,6 +21,13 @@ namespace {
 using Kind = ParameterRule::Kind;
 using Range = v1::Range;
 
+// W&B passes a whole number that has an exponent, such as 3e6, as an integer.
+std::optional<Index> ProgramInteger(const std::string& text) {
+  if (text.find_first_of("eE") == std::string::npos) return ParseInteger(text);
+  const std::optional<double> number = ParseReal(text);
+  return number ? WholeNumber(*number) : std::nullopt;
+}
+
 // Gives a program's value the type that W&B's YAML reader would.
 nlohmann::json ProgramValue(const YamlNode& node) {
   if (node.kind == YamlNode::Kind::kNull) return nullptr;
@@ -31,7 +39,7 @@ nlohmann::json ProgramValue(const YamlNode& node) {
     return json;
   }
   if (node.quoted) return node.text;
-  if (const std::optional<Index> integer = ParseInteger(node.text)) return *integer;
+  if (const std::optional<Index> integer = ProgramInteger(node.text)) return *integer;
   if (const std::optional<double> real = ParseReal(node.text)) return *real;
   const std::string word = Lowercase(node.text);
   if (word == "true" || word == "yes" || word == "on") return true;
@@ -58,12 +66,17 @@ class EntryReader {
     return parameter;
   }
 
+  v1::Value CheckedValue(const YamlNode& node) const {
+    v1::Value value = Value(node);
+    if (rule_ != nullptr) rule_->Numbers(value);
+    return value;
+  }
+
  private:
   v1::Value Number(double number, bool spelt_whole) const {
-    constexpr double kLargestWhole = 1e15;
-    const bool whole = number == std::floor(number) && std::abs(number) <= kLargestWhole;
+    const std::optional<Index> whole = WholeNumber(number);
     return whole && (rule_ == nullptr ? spelt_whole : rule_->kind != Kind::kReal)
-               ? IntegerValue(std::llround(number))
+               ? IntegerValue(*whole)
                : RealValue(number);
   }
 
@@ -88,10 +101,9 @@ class EntryReader {
     v1::Parameter parameter;
     v1::ValueList& choices = *parameter.mutable_choices();
     for (const YamlNode& node : nodes) {
-      *choices.add_values() = Value(node);
       // Checked here too, since a list may have a line for each value.
       try {
-        if (rule_ != nullptr) rule_->Numbers(*choices.values().rbegin());
+        *choices.add_values() = CheckedValue(node);
       } catch (const SpecError& error) {
         throw node.Refusal(error.what());
       }
@@ -106,7 +118,7 @@ class EntryReader {
   double Min() const { return node_.Require("min", "the low end of its range").Real(); }
   double Max() const { return node_.Require("max", "the high end of its range").Real(); }
   bool IsSpeltWhole(std::string_view key) const {
-    return node_.Find(key) == nullptr || ParseInteger(node_.Find(key)->Text());
+    return node_.Find(key) == nullptr || ProgramInteger(node_.Find(key)->Text());
   }
 
   v1::Parameter Stepped(std::string_view step, bool include_max) const {
@@ -188,12 +200,15 @@ class EntryReader {
   v1::Parameter LongForm() {
     const std::string_view label = Distribution();
     node_.ExpectKeys({"values", "value", "min", "max", "step", "distribution", "q", "mu", "sigma",
-                      "a", "b", "probabilities"});
+                      "a", "b", "probabilities", "when"});
     const YamlNode* value = node_.Find("value");
     const YamlNode* values = node_.Find("values");
     const YamlNode* probabilities = node_.Find("probabilities");
     const bool stepped = node_.Find("step") != nullptr;
-    const Index keys = std::ssize(node_.children) - (label.empty() ? 0 : 1);
+    const Index keys = std::ssize(node_.children) - (label.empty() ? 0 : 1) -
+                       (node_.Find("when") == nullptr ? 0 : 1);
+    if (keys == 0 && label.empty())
+      throw node_.Refusal(Quoted(name_), " needs 'values', a 'value', or a 'min' and a 'max'");
     const bool listed = label.starts_with("categorical");
 
     if (value != nullptr && keys == 1 && (label.empty() || label == "constant"))
@@ -232,12 +247,21 @@ void ReadParameters(const YamlNode& node, v1::Spec& spec, std::vector<std::strin
   for (const YamlNode& child : node.children) {
     const std::string name = prefix + child.key;
     if (const YamlNode* nested = child.Find("parameters"); nested != nullptr && IsProgram(spec)) {
-      child.ExpectKeys({"parameters"});
+      child.ExpectKeys({"parameters", "when"});
       spec.mutable_program()->add_groups(name);
       ReadParameters(*nested, spec, notes, name + ".");
     } else {
       *spec.add_parameters() = EntryReader(child, name, spec, notes).Read();
     }
+  }
+}
+
+v1::Value ReadValue(const YamlNode& node, const std::string& name, const v1::Spec& spec) {
+  std::vector<std::string> no_notes;
+  try {
+    return EntryReader(node, name, spec, no_notes).CheckedValue(node);
+  } catch (const SpecError& error) {
+    throw node.Refusal(error.what());
   }
 }
 

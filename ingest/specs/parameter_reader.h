@@ -14,4 +14,8 @@ namespace trawl::ingest {
 void ReadParameters(const YamlNode& node, v1::Spec& spec, std::vector<std::string>& notes,
                     const std::string& prefix = "");
 
+// Reads one value as an entry of that name would. Throws BadInput if a built-in model has no such
+// parameter, or does not allow the value.
+v1::Value ReadValue(const YamlNode& node, const std::string& name, const v1::Spec& spec);
+
 }  // namespace trawl::ingest

@@ -8,6 +8,7 @@
 #include "common/os/files.h"
 #include "common/scoring/metrics.h"
 #include "common/spec/familiar_words.h"
+#include "common/spec/idle_parameters.h"
 #include "common/spec/parameters.h"
 #include "common/spec/recipes.h"
 #include "ingest/cells/ranges.h"
@@ -16,6 +17,7 @@
 #include "ingest/datasets/sources.h"
 #include "ingest/formats/byte_stream.h"
 #include "ingest/specs/parameter_reader.h"
+#include "ingest/specs/point_reader.h"
 #include "ingest/specs/program_section.h"
 
 namespace trawl::ingest {
@@ -24,13 +26,16 @@ namespace {
 constexpr Index kMostSpecBytes = 1'000'000;
 
 constexpr auto kKeys = std::to_array<std::string_view>(
-    {"name", "task", "data", "method", "run_cap", "max_parallel", "seed", "engine", "metric",
-     "keep", "ensemble", "parameters", "description", "project", "entity", "early_terminate",
-     "max_duration", "repeats"});
+    {"name",         "task",         "data",       "method",
+     "run_cap",      "max_parallel", "seed",       "engine",
+     "metric",       "keep",         "ensemble",   "parameters",
+     "description",  "project",      "entity",     "early_terminate",
+     "max_duration", "repeats",      "start_with", "apiVersion",
+     "kind"});
 constexpr auto kProgramKeys = std::to_array<std::string_view>(
     {"program", "command", "requires", "outputs", "files", "timeout", "cores", "gpus", "preload"});
 constexpr auto kIgnoredKeys = std::to_array<std::string_view>(
-    {"controller", "scheduler", "job", "launch_scheduler", "prior_runs"});
+    {"controller", "scheduler", "job", "image_uri", "launch_scheduler", "prior_runs"});
 
 // Notes those of W&B's keys that a sweep can do without.
 void NoteIgnored(const YamlNode& node, const std::vector<std::string_view>& keys, SpecFile& file) {
@@ -53,27 +58,37 @@ void ReadMetric(const YamlNode& node, SpecFile& file) {
     set_name(node);
     return;
   }
-  node.ExpectKeys({"name", "goal", "target", "impute", "impute_while_running"});
+  node.ExpectKeys({"name", "goal", "target", "summary", "impute", "impute_while_running"});
   NoteIgnored(node, {"impute", "impute_while_running"}, file);
   if (const YamlNode* name = node.Find("name")) set_name(*name);
   if (const YamlNode* goal = node.Find("goal")) {
     metric.set_maximize(goal->OneOf({"minimize", "maximize"}) == 1);
   }
   if (const YamlNode* target = node.Find("target")) metric.set_target(target->Real());
+  if (const YamlNode* summary = node.Find("summary"))
+    metric.set_ranks_best_epoch(summary->OneOf({"last", "best"}) == 1);
 }
 
 void ReadEarlyTerminate(const YamlNode& node, SpecFile& file) {
   node.ExpectKeys({"type", "min_iter", "max_iter", "s", "eta", "strict"});
-  NoteIgnored(node, {"strict"}, file);
+  // Trawl's hyperband is W&B's strict one.
+  if (const YamlNode* strict = node.Find("strict");
+      strict != nullptr && Lowercase(strict->Text()) != "true")
+    NoteIgnored(node, {"strict"}, file);
   node.Require("type", "which must be hyperband").OneOf({"hyperband"});
   v1::Hyperband& band = *file.spec.mutable_hyperband();
-  if (const YamlNode* min_iter = node.Find("min_iter")) band.set_min_iter(min_iter->Integer());
-  // As in W&B, `min_iter` wins.
-  if (band.min_iter() > 0) NoteIgnored(node, {"max_iter", "s"}, file);
-  if (const YamlNode* max_iter = node.Find("max_iter");
-      max_iter != nullptr && band.min_iter() <= 0) {
+  const YamlNode* min_iter = node.Find("min_iter");
+  const YamlNode* max_iter = node.Find("max_iter");
+  // As in W&B, `max_iter` wins, but it means nothing without `s`.
+  if (max_iter != nullptr && (min_iter == nullptr || node.Find("s") != nullptr)) {
     band.set_max_iter(max_iter->Integer());
     band.set_s(node.Require("s", "the number of rungs below 'max_iter'").Integer());
+    if (min_iter != nullptr)
+      file.notes.emplace_back(
+          min_iter->Refusal("'min_iter' is ignored beside 'max_iter' and 's'").what());
+  } else if (min_iter != nullptr) {
+    band.set_min_iter(min_iter->Integer());
+    NoteIgnored(node, {"max_iter", "s"}, file);
   }
   const YamlNode* eta = node.Find("eta");
   band.set_eta(eta == nullptr ? 3 : eta->Real());
@@ -144,12 +159,29 @@ void ReadSettings(const YamlNode& root, SpecFile& file) {
   NoteIgnored(root, {kIgnoredKeys.begin(), kIgnoredKeys.end()}, file);
 }
 
-// The node at a dotted key, or the nearest one above it.
+void ReadSpace(const YamlNode& root, SpecFile& file) {
+  if (const YamlNode* parameters = root.Find("parameters")) {
+    ReadParameters(*parameters, file.spec, file.notes);
+    ReadConditions(*parameters, file.spec);
+    ValidateSpec(file.spec);
+    for (const std::string& note : ExcludeIdleParameters(file.spec))
+      file.notes.emplace_back(parameters->Refusal(note).what());
+  }
+  if (const YamlNode* start_with = root.Find("start_with"))
+    ReadStartPoints(*start_with, file.spec, file.notes);
+}
+
+// The node at a dotted key, or the nearest one above it. The key leaves out the `parameters` under
+// a group's name.
 const YamlNode* Nearest(const YamlNode& node, std::string_view key) {
   if (const YamlNode* child = node.Find(key)) return child;
-  const std::size_t dot = key.find('.');
-  const YamlNode* child = node.Find(key.substr(0, dot));
-  return child == nullptr ? &node : Nearest(*child, key.substr(dot + 1));
+  for (std::size_t dot = key.rfind('.'); dot != 0 && dot != std::string_view::npos;
+       dot = key.rfind('.', dot - 1)) {
+    if (const YamlNode* child = node.Find(key.substr(0, dot)))
+      return Nearest(*child, key.substr(dot + 1));
+  }
+  const YamlNode* members = node.key.empty() ? nullptr : node.Find("parameters");
+  return members == nullptr ? &node : Nearest(*members, key);
 }
 
 }  // namespace
@@ -205,8 +237,7 @@ SpecFile ParseSpec(const std::string& text, const std::filesystem::path& path) {
     file.spec.set_name(DefaultName(path));
     ReadSubject(root, path.parent_path(), file);
     ReadSettings(root, file);
-    if (const YamlNode* parameters = root.Find("parameters"))
-      ReadParameters(*parameters, file.spec, file.notes);
+    ReadSpace(root, file);
     ValidateSpec(file.spec);
   } catch (const SpecError& error) {
     throw file.Locate(error);

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "common/spec/start_points.h"
 #include "coordinator/search/searcher.h"
 #include "tests/coordinator/specs.h"
 
@@ -80,6 +81,38 @@ TEST(RandomSearcher, SpreadsALogarithmicRangeEvenlyOverItsDecades) {
   EXPECT_GE(draws.front(), 1e-5);
   EXPECT_NEAR(draws[500], 1e-3, 4e-4);
   EXPECT_LE(draws.back(), 1e-1);
+}
+
+TEST(RandomSearcher, GivesAParentsValuesEqualChancesAndStillExhaustsTheSpace) {
+  v1::Spec spec = RandomSearch(40);
+  AddChoices(spec, "layers", {1, 2});
+  AddRange(spec, "neurons", v1::Range::DISTRIBUTION_INT_UNIFORM, 1, 50);
+  AddRange(spec, "dense", v1::Range::DISTRIBUTION_INT_UNIFORM, 1, 20);
+  AddCondition(spec, "layers", IntegerValue(2));
+  EXPECT_NEAR(std::ranges::count(Draws(spec, "layers"), 1), 20, 8);
+
+  spec.set_run_cap(0);
+  const auto searcher = MakeSearcher(spec);
+  std::set<std::uint64_t> points;
+  for (Index number = 0; number < PointCount(spec); ++number)
+    points.insert(Fingerprint(searcher->Ask(number)));
+  EXPECT_EQ(points.size(), 1050);
+}
+
+TEST(StartingSearcher, PutsItsPointsFirstAndLeavesTheMethodsOthersAsTheyWere) {
+  for (const v1::Method method : {v1::METHOD_GRID, v1::METHOD_RANDOM}) {
+    v1::Spec spec = Grid({1, 2, 3, 4, 5}, {1});
+    spec.set_method(method);
+    std::vector<double> expected = Draws(spec, "neurons");
+    std::erase(expected, 3);
+    expected.insert(expected.begin(), {9, 3});
+    StartWith(spec, 9);
+    StartWith(spec, 3);
+    EXPECT_EQ(Draws(spec, "neurons"), expected);
+    spec.set_run_cap(3);
+    expected.resize(3);
+    EXPECT_EQ(Draws(spec, "neurons"), expected);
+  }
 }
 
 }  // namespace

@@ -34,6 +34,18 @@ inline void AddRange(v1::Spec& spec, std::string_view name, v1::Range::Distribut
   parameter.mutable_range()->set_max(max);
 }
 
+// Makes the spec's last parameter conditional.
+inline void AddCondition(v1::Spec& spec, std::string_view parent, const v1::Value& value) {
+  v1::Condition& condition = *spec.mutable_parameters()->rbegin()->add_conditions();
+  condition.set_parameter(parent);
+  *condition.add_values() = value;
+}
+
+// Adds a start point to a spec whose only parameter, besides `epochs`, is `neurons`.
+inline void StartWith(v1::Spec& spec, Index neurons) {
+  (*spec.add_start_with()->mutable_values())["neurons"] = IntegerValue(neurons);
+}
+
 inline v1::Spec Grid(std::initializer_list<Index> neurons, std::initializer_list<Index> epochs) {
   v1::Spec spec = DefaultSpec();
   spec.set_name("grid");

@@ -17,7 +17,7 @@ using testing::IsEmpty;
 
 v1::Spec WithHyperband(v1::Spec spec) {
   spec.mutable_hyperband()->set_min_iter(1);
-  spec.mutable_hyperband()->set_eta(2);
+  spec.mutable_hyperband()->set_eta(3);
   return spec;
 }
 
@@ -61,10 +61,10 @@ TEST_F(StoppingTest, ALoserKeepsTheTrialsThatItPassedAndARestartForgetsNoRung) {
 TEST_F(StoppingTest, AnEarlyLeaderIsStoppedOnceBetterRunsReachItsRung) {
   Submit(WithHyperband(Grid({8, 9}, {8})));
   const std::vector<v1::TrainingJob> jobs = TakeAll();
-  Sync(wide, {Epochs(jobs[0], {0.5, 0.5}), Epochs(jobs[1], {0.1, 0.1})});
-  v1::RunReport third = Epochs(jobs[0], {0.5, 0.5, 0.5});
-  third.mutable_epochs()->DeleteSubrange(0, 2);
-  EXPECT_TRUE(Sync(wide, {third, Heartbeat(jobs[1])}).verdicts(0).stop());
+  Sync(wide, {Epochs(jobs[0], {0.5}), Epochs(jobs[1], {0.1})});
+  v1::RunReport second = Epochs(jobs[0], {0.5, 0.5});
+  second.mutable_epochs()->DeleteSubrange(0, 1);
+  EXPECT_TRUE(Sync(wide, {second, Heartbeat(jobs[1])}).verdicts(0).stop());
 }
 
 TEST_F(StoppingTest, RepeatsRankByTheirMeanSoALuckySeedDoesNotWin) {
@@ -175,6 +175,46 @@ TEST_F(StoppingTest, BayesTriesEachPointOnceAndARestartChangesNoChoice) {
   EXPECT_EQ(points.size(), 24);
   EXPECT_EQ(std::set(points.begin(), points.end()).size(), 24);
   EXPECT_EQ(choices(true), points);
+}
+
+TEST_F(StoppingTest, StartPointsGoFirstAndOnceUnderEveryMethodAndThroughRestarts) {
+  for (const v1::Method method : {v1::METHOD_GRID, v1::METHOD_RANDOM, v1::METHOD_BAYES}) {
+    for (v1::Spec spec : {Grid({1, 2, 30, 40}, {1}), WithHyperband(Grid({1, 2, 30, 40}, {1}))}) {
+      spec.set_method(method);
+      StartWith(spec, 1);
+      StartWith(spec, 7);
+      const std::string id = Submit(spec);
+      const auto finish = [&] {
+        std::vector<Index> neurons;
+        for (v1::SyncResponse response = Sync(a); !response.training_jobs().empty();) {
+          neurons.push_back(Neurons(response.training_jobs(0).point()));
+          Restart();
+          response = Sync(a, {Epochs(response.training_jobs(0), {0.1})});
+        }
+        return neurons;
+      };
+      const std::vector<Index> neurons = finish();
+      ASSERT_THAT(neurons, testing::UnorderedElementsAre(1, 7, 2, 30, 40));
+      EXPECT_THAT(std::vector(neurons.begin(), neurons.begin() + 2), ElementsAre(1, 7));
+
+      *spec.mutable_parameters(0)->mutable_choices()->add_values() = IntegerValue(50);
+      StartWith(spec, 30);
+      StartWith(spec, 3);
+      EXPECT_EQ(Extend(id, spec), 2);
+      EXPECT_THAT(finish(), ElementsAre(3, 50));
+    }
+  }
+}
+
+TEST_F(StoppingTest, AnExtensionTellsAPointWithTheCalendarFromOneWithout) {
+  v1::Spec spec = Grid({8}, {1});
+  const std::string id = Submit(spec);
+  Sync(a, {Epochs(Take(a), {0.1})});
+  v1::Parameter& calendar = *spec.add_parameters();
+  calendar.set_name("calendar");
+  for (const bool flag : {true, false}) *calendar.mutable_choices()->add_values() = FlagValue(flag);
+  EXPECT_EQ(Extend(id, spec), 1);
+  EXPECT_TRUE(Take(a).point().values().at("calendar").flag());
 }
 
 TEST_F(StoppingTest, ASearchThatWasCancelledBetweenPointsGoesOnWhenRetried) {

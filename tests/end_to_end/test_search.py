@@ -1,4 +1,4 @@
-"""Hyperband, patience, repeats, bayes and `extend`, on built-in models."""
+"""Hyperband, best epochs, repeats, bayes, conditions, start points, importance and `extend`."""
 
 import math
 import statistics
@@ -106,3 +106,80 @@ def test_an_extended_sweep_equals_the_wider_one_run_afresh(
 def test_other_data_cannot_extend_a_sweep(box: Sandbox) -> None:
     box.trawl("run", box.spec())
     assert "new sweep" in box.trawl("extend", "test", box.spec(data={"horizon": 4}), status=2)[1]
+
+
+def test_summary_best_gives_the_best_epoch_without_ending_the_run(box: Sandbox) -> None:
+    metric = {"name": "val_loss", "summary": "best"}
+    box.trawl("run", box.spec({"learning_rate": 0.05, "epochs": 30}, metric=metric))
+    spec = box.spec({"learning_rate": 0.05, "epochs": [30, 60]}, metric=metric)
+    results = box.json("extend", "test", spec)
+    assert results["sweep"]["metric"]["summary"] == "best"
+    assert metrics_by_point(results) == metrics_by_point(box.run_alone(spec))
+    losses = [float(row["val_loss"]) for row in table(box.trawl("results", "--history")[0])]
+    best_epoch = losses.index(min(losses)) + 1
+    assert best_epoch < len(losses) == 60
+    plain = box.run_alone(box.spec({"learning_rate": 0.05, "epochs": best_epoch}))["trials"][0]
+    assert results["trials"][0]["metrics"] == plain["metrics"] | {"best_epoch": best_epoch}
+
+    refit = box.json("results", box.trawl("refit")[0].strip())["trials"][0]
+    assert refit["parameters"]["epochs"] == best_epoch
+    assert "best_epoch" not in refit["metrics"]
+
+
+def test_a_program_gets_its_start_point_first_and_no_parameter_that_does_not_apply(
+    box: Sandbox,
+) -> None:
+    (box.folder / "train.sh").write_text(f'echo "$@" >> {box.folder}/calls; echo loss=$#')
+    (box.folder / "sweep.yaml").write_text("""
+command: [sh, train.sh, "${args}"]
+metric: loss
+start_with: [{momentum: 0.9}]
+parameters:
+  optimizer: [adam, sgd]
+  momentum: {values: [0.5, 0.9], when: {optimizer: sgd}}
+  nesterov: {value: true, when: {momentum: 0.5}}
+""")
+    assert box.json("plan", "sweep.yaml")["trials"] == 3
+    assert "with optimizer adam.\n" in box.trawl("run", "sweep.yaml", "--cores=1")[0]
+    assert (box.folder / "calls").read_text().splitlines() == [
+        "--momentum=0.9 --optimizer=sgd",
+        "--optimizer=adam",
+        "--momentum=0.5 --nesterov=True --optimizer=sgd",
+    ]
+    rows = table(box.trawl("results", "--format=csv")[0])
+    assert [(row["momentum"], row["nesterov"]) for row in rows] == [
+        ("", ""),
+        ("0.9", ""),
+        ("0.5", "true"),
+    ]
+    assert box.json("results")["trials"][0]["parameters"] == {"optimizer": "adam"}
+    sql = "SELECT parameters ->> 'momentum' FROM trial_results ORDER BY run"
+    assert box.query(sql) == [(0.9,), (None,), (0.5,)]
+
+
+def test_a_linear_model_is_not_trained_for_each_width_and_can_be_extended(box: Sandbox) -> None:
+    narrow = {"layers": [0, 1], "linear": True}
+    before = metrics_by_point(box.json("run", box.spec(narrow)))
+    spec = box.spec(narrow | {"neurons": [4, 8]})
+    after = metrics_by_point(box.json("extend", "test", spec))
+    assert len(after) == 3 and before.items() <= after.items()
+
+    trials = box.json("run", spec)["trials"]
+    (linear,) = [trial for trial in trials if trial["parameters"]["layers"] == 0]
+    assert len(trials) == 3 and "neurons" not in linear["parameters"]
+    box.trawl("export", linear["id"], "-o", "model.onnx")
+    box.trawl("refit", linear["id"])
+
+
+def test_importance_tells_the_rate_and_the_epochs_from_what_does_nothing(box: Sandbox) -> None:
+    box.trawl("run", box.spec({"neurons": [4, 8]}))
+    assert "at least 8 trials" in box.trawl("results", "--importance")[0]
+    assert box.trawl("results", "--importance", "--format=csv")[0] == "parameter,importance\n"
+
+    box.trawl("run", box.spec({"patience": [50, 60], "learning_rate": RATES, "epochs": [1, 2, 4]}))
+    rows = table(box.trawl("results", "--importance", "--format=csv")[0])
+    shares = [{**row, "importance": float(row["importance"])} for row in rows]
+    assert box.json("results", "--importance")["importance"] == shares
+    assert [row["parameter"] for row in rows] == ["learning_rate", "epochs", "patience"]
+    assert float(rows[2]["importance"]) < 0.01
+    assert "of the variation in val_loss" in box.trawl("results", "--importance")[0]

@@ -49,7 +49,8 @@ class ModelRun final : public Run {
 
     TrainingSchedule schedule{.checkpoint_interval = context.checkpoint_interval};
     schedule.trial_epochs.assign(job().trial_epochs().begin(), job().trial_epochs().end());
-    if (const Index patience = PatienceOf(job().point()); patience > 0)
+    if (const Index patience = PatienceOf(job().point());
+        patience > 0 || job().metric().ranks_best_epoch())
       schedule.early_stopping.emplace(patience, job().metric().name(), job().metric().maximize());
     const Recipe recipe = TimedTo(*data_, MakeRecipe(job().point(), data_->shape(), job().seed()));
     loop_ = std::make_unique<TrainingLoop>(

@@ -9,6 +9,7 @@
 namespace trawl {
 
 // Keeps a run's best epoch by one metric, and says when `patience` epochs have not improved on it.
+// With a patience of 0, it never says so.
 class EarlyStopping {
  public:
   EarlyStopping(Index patience, std::string metric, bool maximize)
@@ -27,7 +28,7 @@ class EarlyStopping {
 
   // Some epoch must have been kept.
   bool ShouldStopAfter(Index epoch) const {
-    return static_cast<double>(epoch - patience_) >= best_.metrics.at(kBestEpoch);
+    return patience_ > 0 && static_cast<double>(epoch - patience_) >= best_.metrics.at(kBestEpoch);
   }
 
   // The best epoch has "best_epoch" among its metrics, and its weights as the payload.

@@ -25,6 +25,13 @@ TEST(EarlyStopping, StopsOncePatienceEpochsHaveNotImprovedOnTheBest) {
   EXPECT_THAT(stopping.best().metrics, ElementsAre(Pair("best_epoch", 3), Pair("loss", 5)));
 }
 
+TEST(EarlyStopping, WithNoPatienceKeepsTheBestAndNeverStops) {
+  EarlyStopping stopping(0, "loss", /*maximize=*/false);
+  stopping.Keep(1, {{"loss", 5}}, "weights");
+  EXPECT_FALSE(stopping.ShouldStopAfter(1));
+  EXPECT_FALSE(stopping.ShouldStopAfter(1000));
+}
+
 TEST(EarlyStopping, MayMaximize) {
   EarlyStopping stopping(2, "accuracy", /*maximize=*/true);
   stopping.Keep(1, {{"accuracy", 0.5}}, "");
