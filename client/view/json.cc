@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "client/view/activity.h"
+#include "client/view/importance.h"
 #include "client/view/verdict.h"
 #include "client/view/words.h"
 #include "common/spec/values.h"
@@ -33,6 +34,12 @@ Json BaselineJson(const v1::Baseline& baseline) {
   Json json{{"name", baseline.name()}};
   if (baseline.season() > 0) json["season"] = baseline.season();
   json.update(Json(Sorted(baseline.metrics())));
+  return json;
+}
+
+Json MetricJson(const v1::Metric& metric) {
+  Json json{{"name", metric.name()}, {"goal", metric.maximize() ? "maximize" : "minimize"}};
+  if (metric.ranks_best_epoch()) json["summary"] = "best";
   return json;
 }
 
@@ -129,6 +136,16 @@ class JsonWriter : public ResultsWriter {
 
 }  // namespace
 
+Json ImportanceJson(const Importance& importance) {
+  Json shares = Json::array();
+  for (const auto& [parameter, share] : importance.shares)
+    shares.push_back({{"parameter", parameter}, {"importance", share}});
+  return {{"importance", shares},
+          {"summary", importance.summary},
+          {"trials", importance.trials},
+          {"explained", OrNull(!importance.shares.empty(), importance.explained)}};
+}
+
 Json TrialJson(const v1::Trial& trial) {
   Json parameters = Json::object();
   for (const auto& [name, value] : Sorted(trial.parameters())) parameters[name] = ToJson(value);
@@ -168,9 +185,7 @@ Json SweepJson(const v1::Sweep& sweep) {
           {"verdict", VerdictJson(sweep)},
           {"tied", IsTied(sweep)},
           {"excluded_workers", ExcludedWorkersJson(sweep)},
-          {"metric",
-           {{"name", sweep.metric().name()},
-            {"goal", sweep.metric().maximize() ? "maximize" : "minimize"}}},
+          {"metric", MetricJson(sweep.metric())},
           {"engine", Name(sweep.engine())},
           {"engine_reason", sweep.engine_reason()},
           {"created_unix_seconds", sweep.created_unix_seconds()},
@@ -235,6 +250,10 @@ void WriteJson(const CorpusInspection& inspection, std::ostream& out) {
          {"baseline", inspection.baseline},
          {"notes", inspection.notes}},
         out);
+}
+
+void WriteJson(const Importance& importance, std::ostream& out) {
+  Write(ImportanceJson(importance), out);
 }
 
 void WriteJson(const v1::Sweep& sweep, std::ostream& out) {
