@@ -21,8 +21,8 @@ if(NOT TRAWL_WORKER_ONLY)
   find_package(yaml-cpp CONFIG REQUIRED)
 
   # These have no CMake package, or one that wants more than they need.
-  foreach(library IN ITEMS expat:expat.h jpeg:jpeglib.h matio:matio.h png:png.h sndfile:sndfile.h
-                           soxr:soxr.h zip:zip.h)
+  foreach(library IN ITEMS expat:expat.h git2:git2.h jpeg:jpeglib.h matio:matio.h png:png.h
+                           sndfile:sndfile.h soxr:soxr.h zip:zip.h)
     string(REPLACE ":" ";" library ${library})
     list(POP_FRONT library name header)
     find_path(${name}_INCLUDE_DIR ${header} REQUIRED)

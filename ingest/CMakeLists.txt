@@ -1,3 +1,3 @@
-foreach(folder cells time calendar formats tables media datasets specs)
+foreach(folder cells time calendar formats tables media datasets project specs)
   add_subdirectory(${folder})
 endforeach()

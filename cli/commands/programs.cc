@@ -2,31 +2,26 @@
 
 #include "cli/commands/flags.h"
 #include "cli/commands/output.h"
+#include "client/models/program_logs.h"
 #include "client/models/program_outputs.h"
-#include "client/view/words.h"
 
 namespace trawl::cli {
 namespace {
 
 struct LogsOptions {
   client::Selection selection;
+  bool follows = false;
 
-  void Declare(Flags& flags) { AddSelection(flags, selection); }
+  void Declare(Flags& flags) {
+    AddSelection(flags, selection);
+    flags.Add("-f,--follow", &follows, "Go on printing a running trial's log until the trial ends");
+  }
 };
 
 void Logs(const Destination& destination, const LogsOptions& options) {
   Session session = Open(destination);
-  const v1::GetTrialResponse found = FindProgramTrial(session, options.selection);
-  const v1::Trial& trial = found.trial();
-  Say("Trial ", Printable(trial.id()), ", ", client::Name(trial.state()), ":");
-  for (Index repeat = 0; repeat < found.sweep().repeats(); ++repeat) {
-    if (found.sweep().repeats() > 1) std::cout << "--- repeat " << repeat + 1 << '\n';
-    const v1::GetLogsResponse logs = session.client().GetLogs(trial.run() + repeat);
-    for (const std::string& attempt : logs.attempts()) {
-      if (&attempt != &logs.attempts(0)) std::cout << "--- started again\n";
-      std::cout << client::PrintableLines(attempt);
-    }
-  }
+  StreamLogs(session, options.selection, options.follows,
+             [](std::string_view lines) { std::cout << lines << std::flush; });
 }
 
 struct FetchOptions {
@@ -51,7 +46,9 @@ void Fetch(const Destination& destination, const FetchOptions& options) {
 const Command kLogs{.name = "logs",
                     .bind = Bind<LogsOptions, Logs>,
                     .summary = "Print the end of what a trial's program printed",
-                    .examples = "  trawl logs mnist --trial 7"};
+                    .examples =
+                        "  trawl logs mnist --trial 7\n"
+                        "  trawl logs --follow"};
 
 const Command kFetch{.name = "fetch",
                      .bind = Bind<FetchOptions, Fetch>,

@@ -106,7 +106,10 @@ int Run(const Destination& destination, const RunOptions<true>& options) {
 
 void Plan(const Destination& destination, const RunOptions<false>& options) {
   const ingest::SweepInput input = LoadInput(destination, options.source, options.worker);
-  PrintSummary(client::Plan(destination, options.worker, input, Terminal()), options.format);
+  PrintSummary(
+      client::SweepPlan{.work = client::Plan(destination, options.worker, input, Terminal()),
+                        .project = input.project},
+      options.format);
 }
 
 void Submit(const Destination& destination, const SweepSource& source) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ctime>
 #include <iomanip>
+#include <map>
 #include <ranges>
 #include <span>
 #include <string>
@@ -94,6 +95,41 @@ std::string DescribePace(const v1::Sweep& sweep) {
   if (sweep.samples_per_second() == 0) return text;
   return Concat(text, ", ", client::FormatThroughput(sweep.samples_per_second()), " on ",
                 FormatCount(sweep.workers(), "worker"));
+}
+
+// Fills at most `most_lines` with paths, and counts those that do not fit.
+void AddPaths(TextTable& facts, std::string label, std::span<const std::string> paths,
+              std::string line, Index most_lines) {
+  constexpr Index kWidth = 88;
+  for (bool has_path = false; !paths.empty(); paths = paths.subspan(1), has_path = true) {
+    if (has_path && TextWidth(line) + TextWidth(paths[0]) + 2 > kWidth) {
+      if (--most_lines == 0) break;
+      facts.Add({std::exchange(label, ""), std::exchange(line, "") + ","});
+    } else if (has_path) {
+      line += ", ";
+    }
+    line += paths[0];
+  }
+  if (!paths.empty()) line += Concat(" and ", FormatCount(std::ssize(paths)), " more");
+  facts.Add({label, line});
+}
+
+void AddProject(TextTable& facts, const ingest::Project& project) {
+  constexpr Index kMostSentLines = 12;
+  constexpr Index kMostLeftLines = 2;
+  facts.Add({"project", project.folder.native()});
+  // The files nearest the top come first, since they say most about the project.
+  std::vector<std::string> sent;
+  for (const auto& [path, bytes] : project.sent) sent.push_back(path);
+  std::ranges::stable_sort(sent, {},
+                           [](const std::string& path) { return std::ranges::count(path, '/'); });
+  AddPaths(facts, "sent", sent, sent.empty() ? "nothing" : "", kMostSentLines);
+  std::map<ingest::Reason, std::vector<std::string>> left;
+  for (const auto& [path, reason] : project.left) left[reason].push_back(path);
+  std::string label = "stays";
+  for (const auto& [reason, paths] : left)
+    AddPaths(facts, std::exchange(label, ""), paths, Concat(Describe(reason), ": "),
+             kMostLeftLines);
 }
 
 void AddRuns(TextTable& facts, const v1::Sweep& sweep) {
@@ -252,7 +288,8 @@ void PrintText(const v1::ListWorkersResponse& list, std::ostream& out) {
   table.Print(out);
 }
 
-void PrintText(const v1::PlanSweepResponse& plan, std::ostream& out) {
+void PrintText(const client::SweepPlan& sweep_plan, std::ostream& out) {
+  const auto& [plan, project] = sweep_plan;
   std::string epochs = FormatCount(plan.epochs());
   if (plan.epochs_unshared() > plan.epochs()) {
     epochs += Concat(", in place of ", FormatCount(plan.epochs_unshared()),
@@ -273,6 +310,7 @@ void PrintText(const v1::PlanSweepResponse& plan, std::ostream& out) {
         {"memory", FormatBytes(static_cast<double>(plan.memory_bytes())) + " for the largest run"});
     facts.Add({"time", time});
   }
+  if (project) AddProject(facts, *project);
   for (const std::string& warning : plan.warnings()) facts.Add({"warning", warning});
   facts.Print(out);
 }

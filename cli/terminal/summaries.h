@@ -15,7 +15,7 @@ void PrintText(const client::CorpusInspection& inspection, std::ostream& out);
 void PrintText(const v1::Sweep& sweep, std::ostream& out);
 void PrintText(const v1::ListSweepsResponse& list, std::ostream& out);
 void PrintText(const v1::ListWorkersResponse& list, std::ostream& out);
-void PrintText(const v1::PlanSweepResponse& plan, std::ostream& out);
+void PrintText(const client::SweepPlan& sweep_plan, std::ostream& out);
 
 void PrintSummary(const auto& summary, Format format) {
   if (format == Format::kJson) {

@@ -3,6 +3,7 @@
 #include <google/protobuf/util/message_differencer.h>
 
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "client/sweeps/training.h"
@@ -10,9 +11,12 @@
 #include "common/net/sha256.h"
 #include "common/os/scratch_folder.h"
 #include "common/spec/recipes.h"
+#include "ingest/project/changes.h"
 
 namespace trawl::client {
 namespace {
+
+using google::protobuf::util::MessageDifferencer;
 
 std::optional<v1::GetTrialResponse> FindSweep(Session& session, const std::string& name) {
   return UnlessRefused([&] { return session.client().GetTrial({.sweep = name}); });
@@ -20,8 +24,7 @@ std::optional<v1::GetTrialResponse> FindSweep(Session& session, const std::strin
 
 void ReadAsStored(const Session& session, const v1::GetTrialResponse& stored,
                   const std::filesystem::path& spec_file, ingest::SweepInput& input) {
-  const bool has_editions = input.spec_text.empty() && !IsProgram(input.spec);
-  if (!has_editions || Sha256(input.upload) == stored.dataset_hash()) return;
+  if (!input.spec_text.empty() || Sha256(input.upload) == stored.dataset_hash()) return;
   auto earlier = UnlessRefused([&] { return ReadSweepInput(spec_file, ingest::Edition::kFirst); });
   if (!earlier || Sha256(earlier->upload) != stored.dataset_hash()) return;
   session.Say("note: sweep ", Printable(stored.sweep().id()),
@@ -30,17 +33,74 @@ void ReadAsStored(const Session& session, const v1::GetTrialResponse& stored,
   input = *std::move(earlier);
 }
 
-// Returns the latest sweep of that spec and data, if only its final forecast is left to train.
-std::optional<v1::Sweep> AwaitingFinalForecast(Session& session, const v1::Spec& spec,
-                                               const std::string& dataset_hash) {
-  if (spec.ensemble() == 0) return std::nullopt;
-  const auto found = FindSweep(session, spec.name());
-  if (!found || !HasEnded(found->sweep()) || found->dataset_hash() != dataset_hash ||
-      !google::protobuf::util::MessageDifferencer::Equals(found->spec(), spec)) {
-    return std::nullopt;
+// True if the stored sweep has that spec and data, and only its final forecast is left to train.
+bool AwaitsFinalForecast(Session& session, const v1::GetTrialResponse& stored, const v1::Spec& spec,
+                         const std::string& dataset_hash) {
+  if (spec.ensemble() == 0 || !HasEnded(stored.sweep()) || stored.dataset_hash() != dataset_hash ||
+      !MessageDifferencer::Equals(stored.spec(), spec)) {
+    return false;
   }
-  const auto final = FindSweep(session, FinalName(found->sweep().id()));
-  return final && !HasEnded(final->sweep()) ? std::optional(found->sweep()) : std::nullopt;
+  const auto final = FindSweep(session, FinalName(stored.sweep().id()));
+  return final && !HasEnded(final->sweep());
+}
+
+v1::ExtendSweepRequest ExtensionOf(const Session& session, const std::string& sweep,
+                                   const v1::Spec& spec, const std::string& dataset_hash) {
+  v1::ExtendSweepRequest request;
+  request.set_sweep(sweep);
+  *request.mutable_spec() = spec;
+  request.set_dataset_hash(dataset_hash);
+  request.set_attended(session.local());
+  return request;
+}
+
+std::string DescribeChanges(const std::vector<std::string>& paths, const v1::Sweep& sweep) {
+  return Concat(SomeQuoted(paths), paths.size() == 1 ? " has" : " have", " changed since sweep ",
+                Printable(sweep.id()), " began");
+}
+
+// Says which files differ from a stored sweep's, or returns nothing if the project is still the
+// sweep's program.
+std::optional<std::string> FindOtherProgram(Session& session, const v1::GetTrialResponse& stored,
+                                            const ingest::Project& project) {
+  const ingest::ProjectChanges changes =
+      FindChanges(project, session.client().Download(stored.dataset_hash()));
+  if (!changes.essential.empty()) return DescribeChanges(changes.essential, stored.sweep());
+  if (!changes.other.empty()) {
+    session.Say(
+        "note: ", DescribeChanges(changes.other, stored.sweep()),
+        ", but the program seems the same, so the sweep goes on with the files that it has");
+  }
+  return std::nullopt;
+}
+
+// Returns the hash of the files of an unfinished sweep that has this spec and this program.
+std::optional<std::string> FindFilesToContinue(Session& session, const v1::Spec& spec,
+                                               const ingest::Project& project) {
+  std::optional<std::string> latest_change;
+  const v1::ListSweepsResponse list = session.client().ListSweeps();
+  for (const v1::Sweep& sweep : list.sweeps() | std::views::reverse) {
+    if (HasEnded(sweep) || sweep.name() != spec.name() || !IsProgram(sweep)) continue;
+    const auto stored = FindSweep(session, sweep.id());
+    if (!stored) continue;
+    v1::Spec moved = stored->spec();
+    moved.mutable_program()->set_project_folder(spec.program().project_folder());
+    if (!MessageDifferencer::Equals(moved, spec)) continue;
+    const auto change = UnlessRefused([&] { return FindOtherProgram(session, *stored, project); });
+    if (!change) continue;  // Its files are damaged.
+    if (*change) {
+      if (!latest_change) latest_change = *change;
+      continue;
+    }
+    // A sweep that is running on a server keeps the folder from which its runs read their data.
+    if (!MessageDifferencer::Equals(stored->spec(), spec) &&
+        (session.local() || sweep.state() == v1::SWEEP_STATE_PAUSED)) {
+      session.client().ExtendSweep(ExtensionOf(session, sweep.id(), spec, stored->dataset_hash()));
+    }
+    return stored->dataset_hash();
+  }
+  if (latest_change) session.Say("note: ", *latest_change);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -67,21 +127,30 @@ v1::PlanSweepResponse Plan(const Destination& destination, const LocalWorker& wo
 }
 
 v1::Sweep Run(Session& session, const std::filesystem::path& spec_file, ingest::SweepInput& input) {
+  if (input.project) {
+    const auto hash = FindFilesToContinue(session, input.spec, *input.project);
+    return Train(session, input.spec, hash ? *hash : session.client().StoreDataset(input.upload));
+  }
   const auto stored = FindSweep(session, input.spec.name());
   if (stored && !HasEnded(stored->sweep())) ReadAsStored(session, *stored, spec_file, input);
   const std::string hash = session.client().StoreDataset(input.upload);
-  const std::optional<v1::Sweep> ended = AwaitingFinalForecast(session, input.spec, hash);
-  return ended ? *ended : Train(session, input.spec, hash);
+  if (stored && AwaitsFinalForecast(session, *stored, input.spec, hash)) return stored->sweep();
+  return Train(session, input.spec, hash);
 }
 
 v1::Sweep Extend(Session& session, const std::string& sweep, const std::filesystem::path& spec_file,
                  ingest::SweepInput& input) {
-  ReadAsStored(session, session.client().GetTrial({.sweep = sweep}), spec_file, input);
-  v1::ExtendSweepRequest request;
-  request.set_sweep(sweep);
-  *request.mutable_spec() = input.spec;
-  request.set_dataset_hash(Sha256(input.upload));
-  request.set_attended(session.local());
+  const v1::GetTrialResponse stored = session.client().GetTrial({.sweep = sweep});
+  if (!input.project) ReadAsStored(session, stored, spec_file, input);
+  const bool is_program = input.project && IsProgram(stored.sweep());
+  if (const auto change =
+          is_program ? FindOtherProgram(session, stored, *input.project) : std::nullopt) {
+    throw BadInput(*change,
+                   ", so the results could not be ranked together; undo the change, or run "
+                   "the spec as a new sweep");
+  }
+  const v1::ExtendSweepRequest request = ExtensionOf(
+      session, sweep, input.spec, is_program ? stored.dataset_hash() : Sha256(input.upload));
   const auto extend = [&] {
     const v1::ExtendSweepResponse response = session.client().ExtendSweep(request);
     session.Say("Sweep ", DescribeSweep(response.sweep()), " has ",

@@ -8,6 +8,7 @@
 
 // Plans, runs and extends the sweep that a user's files describe. If a stored sweep has the very
 // same files, read by an earlier edition's rules, `input` is read from `spec_file` again by those.
+// A program goes on with a stored sweep's files, unless one that decides its results has changed.
 namespace trawl::client {
 
 // Estimates the work on the destination's workers, or else on `worker`. It stores nothing.

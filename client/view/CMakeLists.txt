@@ -1,4 +1,4 @@
 trawl_library(trawl_view
   SOURCES activity.cc findings.cc json.cc problems.cc verdict.cc words.cc
-  PUBLIC trawl_inspection trawl_spec
+  PUBLIC trawl_inspection trawl_project trawl_spec
   PRIVATE fmt::fmt)

@@ -47,6 +47,22 @@ Json VerdictJson(const v1::Sweep& sweep) {
           {"p_value", OrNull(judged, figures.p_value)}};
 }
 
+Json ProjectJson(const ingest::Project& project) {
+  constexpr std::size_t kMostListed = 1000;
+  Json sent = Json::array();
+  for (const auto& [path, bytes] : project.sent) {
+    if (sent.size() < kMostListed) sent.push_back({{"path", path}, {"bytes", bytes}});
+  }
+  Json left = Json::array();
+  for (const auto& [path, reason] : project.left) {
+    if (left.size() < kMostListed)
+      left.push_back({{"path", path}, {"reason", ingest::Name(reason)}});
+  }
+  return {{"folder", project.folder.native()}, {"bytes", project.bytes()},
+          {"sent_count", project.sent.size()}, {"sent", sent},
+          {"left_count", project.left.size()}, {"left", left}};
+}
+
 Json ExcludedWorkersJson(const v1::Sweep& sweep) {
   Json json = Json::array();
   for (const v1::ExcludedWorker& worker : sweep.excluded_workers()) {
@@ -273,7 +289,8 @@ void WriteJson(const v1::ListWorkersResponse& list, std::ostream& out) {
   Write({{"workers", workers}}, out);
 }
 
-void WriteJson(const v1::PlanSweepResponse& plan, std::ostream& out) {
+void WriteJson(const SweepPlan& sweep_plan, std::ostream& out) {
+  const auto& [plan, project] = sweep_plan;
   Write({{"trials", plan.trials()},
          {"runs", plan.runs()},
          {"epochs", plan.epochs()},
@@ -286,6 +303,7 @@ void WriteJson(const v1::PlanSweepResponse& plan, std::ostream& out) {
          {"gpus", plan.gpus()},
          {"placements", PlacementsJson(plan.placements())},
          {"seconds", OrNull(plan.has_seconds(), plan.seconds())},
+         {"project", project ? ProjectJson(*project) : Json()},
          {"warnings", std::vector<std::string>(plan.warnings().begin(), plan.warnings().end())}},
         out);
 }

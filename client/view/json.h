@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "client/inspection/inspection.h"
+#include "client/view/sweep_plan.h"
 #include "trawl/v1/client.pb.h"
 
 // The JSON that every front end shows. docs/cli.md describes it, and its keys are released.
@@ -33,6 +34,6 @@ void WriteJson(const CorpusInspection& inspection, std::ostream& out);
 void WriteJson(const v1::Sweep& sweep, std::ostream& out);
 void WriteJson(const v1::ListSweepsResponse& list, std::ostream& out);
 void WriteJson(const v1::ListWorkersResponse& list, std::ostream& out);
-void WriteJson(const v1::PlanSweepResponse& plan, std::ostream& out);
+void WriteJson(const SweepPlan& sweep_plan, std::ostream& out);
 
 }  // namespace trawl::client

@@ -25,6 +25,7 @@ namespace fs = std::filesystem;
 constexpr ArchiveFormat kFormat{.kind = "trawl bundle of files", .version = 1};
 constexpr char kPlain = 'f';
 constexpr char kExecutable = 'x';
+constexpr std::string_view kManifest = "m.trawl-project";
 constexpr Index kPieceBytes = Index{1} << 20;
 
 std::string ArrayName(const fs::path& folder, const std::string& path) {
@@ -71,7 +72,9 @@ bool LinksToFolderIn(const fs::path& root, const fs::directory_entry& link) {
 
 ArchiveReader Open(std::string_view bytes) {
   ArchiveReader archive(kFormat, bytes);
-  archive.Require(std::ssize(archive.arrays()) <= kMostBundleFiles, "it has too many files");
+  const auto files =
+      static_cast<Index>(archive.arrays().size() - archive.arrays().count(kManifest));
+  archive.Require(files <= kMostBundleFiles, "it has too many files");
   for (const auto& [name, contents] : archive.arrays()) {
     archive.Require(
         name.size() > 1 && name.find('\0') == std::string_view::npos && StaysInside(name.substr(1)),
@@ -123,7 +126,8 @@ std::vector<std::string> MatchFiles(const fs::path& folder,
   return {paths.begin(), paths.end()};
 }
 
-std::string PackFiles(const fs::path& folder, const std::vector<std::string>& paths) {
+std::string PackFiles(const fs::path& folder, const std::vector<std::string>& paths,
+                      std::string_view manifest) {
   std::uintmax_t size = 0;
   for (const std::string& path : paths) {
     std::error_code gone;
@@ -136,6 +140,7 @@ std::string PackFiles(const fs::path& folder, const std::vector<std::string>& pa
   ArchiveWriter archive(kFormat);
   for (const std::string& path : paths)
     archive.AddText(ArrayName(folder, path), ReadFile(folder / path, kMostBundleBytes));
+  if (!manifest.empty()) archive.AddText(kManifest, manifest);
   return std::move(archive).Finish();
 }
 
@@ -172,10 +177,20 @@ Index BundleBytes(std::span<const SizedFile> files) {
 
 bool IsBundle(std::string_view bytes) { return IsArchive(kFormat, bytes); }
 
+BundleContents ReadBundle(std::string_view bytes) {
+  const ArchiveReader archive = Open(bytes);
+  BundleContents bundle;
+  for (const auto& [name, contents] : archive.arrays())
+    (name == kManifest ? bundle.manifest : bundle.files[name.substr(1)]) = contents;
+  return bundle;
+}
+
 std::vector<std::string> ListBundle(std::string_view bytes) {
   const ArchiveReader archive = Open(bytes);
   std::vector<std::string> paths;
-  for (const auto& [name, contents] : archive.arrays()) paths.emplace_back(name.substr(1));
+  for (const auto& [name, contents] : archive.arrays()) {
+    if (name != kManifest) paths.emplace_back(name.substr(1));
+  }
   return paths;
 }
 
@@ -183,6 +198,7 @@ void UnpackFiles(std::string_view bytes, const fs::path& folder,
                  const std::function<void()>& on_progress) {
   const ArchiveReader archive = Open(bytes);
   for (const auto& [name, contents] : archive.arrays()) {
+    if (name == kManifest) continue;
     const fs::path path = folder / name.substr(1);
     CreateFolder(path.parent_path());
     const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,8 +29,10 @@ std::vector<std::string> MatchFiles(const std::filesystem::path& folder,
                                     const std::vector<std::string>& patterns,
                                     Index most_files = kMostBundleFiles);
 
-// Throws BadInput if one cannot be read, or if they are too large together.
-std::string PackFiles(const std::filesystem::path& folder, const std::vector<std::string>& paths);
+// Throws BadInput if one cannot be read, or if they are too large together. A manifest travels
+// with the files, but is not one of them.
+std::string PackFiles(const std::filesystem::path& folder, const std::vector<std::string>& paths,
+                      std::string_view manifest = {});
 
 struct SizedFile {
   std::string path;
@@ -49,7 +52,15 @@ void StreamBundle(const std::filesystem::path& folder, std::span<const SizedFile
 Index BundleBytes(std::span<const SizedFile> files);
 
 bool IsBundle(std::string_view bytes);
-// Listing and unpacking throw BadInput unless `bytes` is a well-formed bundle.
+
+// Views the bytes of a bundle.
+struct BundleContents {
+  std::map<std::string_view, std::string_view> files;  // By path.
+  std::string_view manifest;
+};
+
+// Reading, listing and unpacking throw BadInput unless `bytes` is a well-formed bundle.
+BundleContents ReadBundle(std::string_view bytes);
 std::vector<std::string> ListBundle(std::string_view bytes);
 // Throws Failure rather than replace a file, and leaves none half written. It calls `on_progress`
 // after each piece that it writes.

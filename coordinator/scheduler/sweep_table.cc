@@ -15,6 +15,14 @@ namespace {
 // Takes a sweep's id or that of one of its trials.
 std::string SweepOf(const std::string& id) { return id.substr(0, id.find('-')); }
 
+// A program is the same wherever its project lies.
+bool IsSameSpec(const v1::Spec& one, const v1::Spec& other) {
+  google::protobuf::util::MessageDifferencer differencer;
+  differencer.IgnoreField(
+      v1::Program::descriptor()->FindFieldByNumber(v1::Program::kProjectFolderFieldNumber));
+  return differencer.Compare(one, other);
+}
+
 }  // namespace
 
 Sweep& SweepTable::Add(SweepRecord&& record) {
@@ -99,7 +107,7 @@ Sweep* SweepTable::FindUnfinished(const v1::SubmitSweepRequest& request, bool sa
   for (Sweep* sweep : unfinished_ | std::views::values | std::views::reverse) {
     const SweepRecord& record = sweep->record();
     if (!record.pending.cancel && (record.dataset.hash == request.dataset_hash()) == same_data &&
-        google::protobuf::util::MessageDifferencer::Equals(record.spec, request.spec())) {
+        IsSameSpec(record.spec, request.spec())) {
       return sweep;
     }
   }

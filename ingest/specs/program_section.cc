@@ -1,7 +1,8 @@
 #include "ingest/specs/program_section.h"
 
 #include <algorithm>
-#include <iterator>
+#include <array>
+#include <functional>
 #include <regex>
 #include <set>
 
@@ -9,35 +10,87 @@
 #include "common/os/bundle.h"
 #include "common/os/state_directory.h"
 #include "ingest/formats/byte_stream.h"
-#include "ingest/specs/secrets.h"
+#include "ingest/project/secrets.h"
 
 namespace trawl::ingest {
 namespace {
 
+namespace fs = std::filesystem;
+
 Error Outside(const YamlNode& node) {
-  return node.Refusal(
-      Quoted(node.text),
-      " is outside the spec's folder, which is all that can travel to a worker; move the spec up");
+  return node.Refusal(Quoted(node.text),
+                      " is outside the project's folder, which is all that can travel to a worker; "
+                      "run 'trawl' in a folder that holds it, and name it from there");
 }
 
-// The program, and the arguments of its command that name files.
-std::set<std::string> FindCommandFiles(const YamlNode& root, const std::filesystem::path& folder) {
+// The program, and the files that the arguments of its command name.
+std::set<std::string> FindCommandFiles(const YamlNode& root, const fs::path& folder) {
   std::set<std::string> files;
-  const auto add_if_there = [&](const std::filesystem::path& path) {
-    const bool there = StaysInside(path) && IsRegularFile(folder / path);
-    if (there) files.insert(path.lexically_normal());
-    return there;
+  const auto add_if_there = [&](const fs::path& path) {
+    if (StaysInside(path) && IsRegularFile(folder / path)) files.insert(path.lexically_normal());
   };
-  // A program with a full path must be on the workers already.
-  if (const YamlNode* program = root.Find("program");
-      program != nullptr && !program->text.starts_with('/')) {
-    if (!StaysInside(program->text)) throw Outside(*program);
-    if (!add_if_there(program->text) && root.Find("command") == nullptr) {
-      throw program->Refusal("there is no file ", Quoted(program->text), " in the spec's folder");
-    }
-  }
+  if (const YamlNode* program = root.Find("program")) add_if_there(program->text);
   for (const YamlNode& word : root.EntriesOf("command")) add_if_there(word.text);
   return files;
+}
+
+// True if the command runs a Python module of this folder, as `python -m package.train` does.
+bool HasModule(const YamlNode& root, const fs::path& folder) {
+  const std::span<const YamlNode> words = root.EntriesOf("command");
+  const auto flag = std::ranges::find(words, "-m", &YamlNode::text);
+  if (words.end() - flag < 2) return false;
+  const YamlNode* program = root.Find("program");
+  std::string name =
+      flag[1].text == "${program}" && program != nullptr ? program->text : flag[1].text;
+  std::ranges::replace(name, '.', '/');
+  return StaysInside(name) &&
+         (IsRegularFile(folder / (name + ".py")) || IsRegularFile(folder / name / "__main__.py"));
+}
+
+// The limit on files applies to those that are kept, and a state directory may hold many more.
+std::vector<std::string> Match(const YamlNode& pattern, const fs::path& folder) {
+  if (!StaysInside(pattern.Text())) throw Outside(pattern);
+  return MatchFiles(folder, {pattern.text}, 100 * kMostBundleFiles);
+}
+
+fs::path ChooseFolder(const YamlNode& root, const fs::path& spec_path,
+                      std::vector<std::string>& notes) {
+  std::error_code gone;
+  fs::path here = fs::current_path(gone);
+  fs::path beside = canonical(absolute(spec_path).parent_path());
+  if (gone || here == beside) return beside;
+  const YamlNode* program = root.Find("program");
+  const auto has_program = [&](const fs::path& folder) {
+    return program != nullptr && StaysInside(program->text) &&
+           IsRegularFile(folder / program->text);
+  };
+  const auto has_command = [&](const fs::path& folder) {
+    return !FindCommandFiles(root, folder).empty() || HasModule(root, folder);
+  };
+  const auto has_files = [&](const fs::path& folder) {
+    const std::span<const YamlNode> patterns = root.EntriesOf("files");
+    return !patterns.empty() && !Match(patterns[0], folder).empty();
+  };
+  const std::array<std::function<bool(const fs::path&)>, 3> tests{has_program, has_command,
+                                                                  has_files};
+  for (const auto& has : tests) {
+    if (!has(beside)) {
+      if (has(here)) return here;
+      continue;
+    }
+    if (&has != &tests.back() && has(here)) {
+      notes.push_back(Concat("both the working directory and the spec's folder have the program; ",
+                             "the one in ", Printable(beside.native()),
+                             " is used, so move the spec here to use the other"));
+    }
+    return beside;
+  }
+  return StaysInside(beside.lexically_relative(here)) ? here : beside;
+}
+
+void AppendTexts(const YamlNode& node, std::string& text) {
+  text += node.text + "\n";
+  for (const YamlNode& child : node.children) AppendTexts(child, text);
 }
 
 }  // namespace
@@ -102,29 +155,44 @@ bool SoundsHigherBetter(const std::string& name) {
   return found;
 }
 
-ProgramFiles FindProgramFiles(const YamlNode& root, const std::filesystem::path& folder) {
-  std::set<std::string> files = FindCommandFiles(root, folder);
-  std::set<std::string> secrets;
-  for (const YamlNode& pattern : root.EntriesOf("files")) {
-    if (!StaysInside(pattern.Text())) throw Outside(pattern);
-    // The limit on files applies to those that are kept, and a state directory may hold many more.
-    const std::vector<std::string> matches =
-        MatchFiles(folder, {pattern.text}, 100 * kMostBundleFiles);
-    if (matches.empty())
-      throw pattern.Refusal("no file in the spec's folder matches ", Quoted(pattern.text));
-    for (const std::string& path : matches) {
-      if (StateDirectory::Keeps(folder / path)) continue;
-      (IsUnnamedSecret(folder, path, pattern.text) ? secrets : files).insert(path);
+ProjectRequest ReadProject(const YamlNode& root, const fs::path& spec_path,
+                           std::vector<std::string>& notes) {
+  ProjectRequest request{.folder = ChooseFolder(root, spec_path, notes), .spec = spec_path};
+  const fs::path& folder = request.folder;
+  request.started = FindCommandFiles(root, folder);
+  // A program with a full path must be on the workers already.
+  if (const YamlNode* program = root.Find("program");
+      program != nullptr && !program->text.starts_with('/')) {
+    if (!StaysInside(program->text)) throw Outside(*program);
+    if (request.started.empty() && root.Find("command") == nullptr) {
+      throw program->Refusal("there is no file ", Quoted(program->text),
+                             " in the spec's folder or in the working directory");
     }
-    if (std::ssize(files) > kMostBundleFiles) {
+  }
+  for (const YamlNode& pattern : root.EntriesOf("files")) {
+    const std::vector<std::string> matches = Match(pattern, folder);
+    if (matches.empty()) {
+      throw pattern.Refusal("no file in the project's folder, ", Printable(folder.native()),
+                            ", matches ", Quoted(pattern.text));
+    }
+    for (const std::string& path : matches) {
+      if (StateDirectory::Keeps(folder / path) || request.started.contains(path)) continue;
+      (IsUnnamedSecret(folder, path, pattern.text) ? request.secrets : request.listed).insert(path);
+    }
+    if (std::ssize(request.started) + std::ssize(request.listed) > kMostBundleFiles) {
       throw pattern.Refusal(Quoted(pattern.text), " brings the program past ",
                             FormatCount(kMostBundleFiles, "file"),
                             "; name only those that it needs");
     }
   }
-  ProgramFiles found{.paths = {files.begin(), files.end()}};
-  std::ranges::set_difference(secrets, files, std::back_inserter(found.secrets));
-  return found;
+  for (const std::string& path : request.listed) request.secrets.erase(path);
+  request.only_named = root.Find("files") != nullptr && root.EntriesOf("files").empty();
+  for (const YamlNode& pattern : root.EntriesOf("outputs"))
+    request.outputs.insert(fs::path(pattern.text).lexically_normal());
+  for (const char* key : {"program", "command", "parameters"}) {
+    if (const YamlNode* node = root.Find(key)) AppendTexts(*node, request.arguments);
+  }
+  return request;
 }
 
 }  // namespace trawl::ingest

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ingest/project/project.h"
 #include "ingest/specs/yaml.h"
 #include "trawl/v1/spec.pb.h"
 
@@ -15,14 +16,10 @@ v1::Program ReadProgram(const YamlNode& root);
 // Judges a program's metric by the words of its name, as in "val/top1_acc" or "meanReward".
 bool SoundsHigherBetter(const std::string& name);
 
-// The files of a program, as sorted paths within the spec's folder.
-struct ProgramFiles {
-  std::vector<std::string> paths;
-  std::vector<std::string> secrets;  // They match `files`, but stay behind.
-};
-
-// What must travel to the workers: the program, any argument of its command that names a file in
-// `folder`, and what `files` matches.
-ProgramFiles FindProgramFiles(const YamlNode& root, const std::filesystem::path& folder);
+// Chooses the project's folder, and finds the files in it that the spec at `spec_path` names. The
+// folder is the spec's if the files are there, and otherwise the working directory. If both would
+// do, it adds a note.
+ProjectRequest ReadProject(const YamlNode& root, const std::filesystem::path& spec_path,
+                           std::vector<std::string>& notes);
 
 }  // namespace trawl::ingest

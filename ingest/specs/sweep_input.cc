@@ -126,21 +126,28 @@ SweepInput Assemble(const SpecFile& file, Read<Data> read) {
   return input;
 }
 
-SweepInput AssembleProgram(SpecFile file, const std::filesystem::path& folder) {
-  const auto [files, secrets] = FindProgramFiles(file.source, folder);
+SweepInput AssembleProgram(SpecFile file, const std::filesystem::path& spec_path) {
+  Project project = SurveyProject(ReadProject(file.source, spec_path, file.notes));
+  if (IsUtf8(project.folder.native()))
+    file.spec.mutable_program()->set_project_folder(project.folder.native());
+  std::vector<std::string> secrets;
+  for (const auto& [path, reason] : project.left) {
+    if (reason == Reason::kSecret) secrets.push_back(path);
+  }
   if (!secrets.empty()) {
     file.notes.push_back(Concat("files that may hold credentials stay behind: ",
                                 SomeQuoted(secrets), "; to send one, name it under 'files'"));
   }
-  if (file.source.Find("files") == nullptr && !files.empty()) {
-    file.notes.push_back(
-        Concat("the program runs in a fresh folder with only ", Quoted(files[0]),
-               files.size() > 1 ? " and the other files that its command names" : "",
-               "; list whatever else it reads under 'files'"));
-  }
+  std::vector<std::string> paths;
+  for (const auto& [path, bytes] : project.sent) paths.push_back(path);
   return {.spec = std::move(file.spec),
-          .upload = PackFiles(folder, files),
-          .notes = std::move(file.notes)};
+          .upload = PackFiles(project.folder, paths, EncodeManifest(project.manifest)),
+          .notes = std::move(file.notes),
+          .summary = Concat("The program travels with ", FormatCount(std::ssize(paths), "file"),
+                            " (", FormatBytes(static_cast<double>(project.bytes())), ") from ",
+                            Printable(project.folder.native()),
+                            "; 'trawl plan' lists what is sent and what stays."),
+          .project = std::move(project)};
 }
 
 // The validation rows help to choose a model, so they may help to choose its season.
@@ -163,7 +170,7 @@ Reading Overridden(Reading reading, Dialect dialect) {
 SweepInput ReadSweepInput(const std::filesystem::path& spec_path, Edition edition) {
   SpecFile file = ReadSpec(spec_path);
   file.data.reading.dialect.edition = edition;
-  if (IsProgram(file.spec)) return AssembleProgram(std::move(file), spec_path.parent_path());
+  if (IsProgram(file.spec)) return AssembleProgram(std::move(file), spec_path);
   try {
     RequirePaths(file.data);
     return file.data.reading.task == Task::kForecast ? Assemble(file, ReadForecastData(file.data))

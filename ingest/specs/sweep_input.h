@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "common/data/corpus.h"
 #include "common/data/dataset.h"
 #include "ingest/datasets/request.h"
+#include "ingest/project/project.h"
 #include "ingest/specs/default_spec.h"
 #include "trawl/v1/spec.pb.h"
 
@@ -20,8 +22,10 @@ struct SweepInput {
   DatasetShape shape;  // Only a built-in model has one.
   // What the user should know about how the data was read.
   std::vector<std::string> notes;
-  std::string summary;    // A line on what a forecast took for its time and its series.
-  std::string spec_text;  // If the spec was chosen for the user.
+  // A line on what a forecast took for its time and its series, or on what travels with a program.
+  std::string summary;
+  std::string spec_text;           // If the spec was chosen for the user.
+  std::optional<Project> project;  // Only a program has one.
 };
 
 // Reads a spec and the data that it names, and makes every check that a coordinator would, so that

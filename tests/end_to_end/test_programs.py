@@ -128,7 +128,7 @@ def test_only_a_willing_worker_runs_it_and_in_a_fresh_folder(box: Sandbox) -> No
     assert [(t["worker"], t["metrics"]) for t in trials] == [("willing", {"loss": 0.25})] * 2
 
     log = box.trawl("logs", trials[1]["id"])[0]
-    assert "['data', 'train.py']" in log
+    assert "'data'" in log and "'out'" not in log
     assert "'OMP_NUM_THREADS': '1'" in log and "'CUDA_VISIBLE_DEVICES': ''" in log
     assert box.trawl("fetch", sweep, "--trial", "2", "-o", "got")[0] == "got/out/model.bin\n"
     assert (box.folder / "got/out/model.bin").read_bytes().endswith(b"2")
@@ -252,7 +252,7 @@ def test_its_checkpoint_folder_is_there_again_after_a_preemption(
     [
         ({"command": "python train.py"}, "must be a list"),
         ({"command": ["${arg}"]}, "did you mean '${args}'?"),
-        ({"files": ["../x"]}, "outside the spec's folder"),
+        ({"files": ["../x"]}, "outside the project's folder"),
         ({"files": ["*.bin"]}, "no file"),
         ({"outputs": ["/etc/*"]}, "outside the folder"),
         ({"method": "bayes", "metric": {}}, "need the name of a 'metric'"),

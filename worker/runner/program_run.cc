@@ -82,7 +82,10 @@ class ProgramRun final : public Run {
     const RunFolder scratch;
     scratch_ = scratch.path();
     CreateFolder(checkpoint_folder());
-    LayOutProject(*std::exchange(files, {}), job().program().project_folder(), work_folder());
+    layout_ = std::make_unique<ProjectLayout>(
+        *std::exchange(files, {}), job().program().project_folder(),
+        std::vector(job().program().outputs().begin(), job().program().outputs().end()),
+        scratch_ / "work");
     checkpoint_copy_ = std::make_unique<CheckpointCopy>(checkpoint_folder(), scratch_ / "saved",
                                                         [this] { NoteProgress(); });
     Resume(std::exchange(checkpoint, {}), std::bind_front(&ProgramRun::Restore, this));
@@ -288,10 +291,10 @@ class ProgramRun final : public Run {
     const auto failure = [&](const std::string& what,
                              EndReason reason = v1::RunReport::MISHAP_FAILED) {
       const std::string last = printout_.LastLines();
-      return Ending{
-          .reason = reason,
-          .error = Concat("the program ", what,
-                          last.empty() ? ", and printed nothing" : "; its log ends:\n", last)};
+      return Ending{.reason = reason,
+                    .error = Concat("the program ", what,
+                                    last.empty() ? ", and printed nothing" : "; its log ends:\n",
+                                    last, layout_->ExplainFailure(last))};
     };
     const std::string& metric = job().metric().name();
     if (timed_out_)
@@ -321,16 +324,16 @@ class ProgramRun final : public Run {
     last.set_last(true);
     last.mutable_trial_metrics()->insert(latest_.begin(), latest_.end());
 
-    const std::vector<std::string> patterns(job().program().outputs().begin(),
-                                            job().program().outputs().end());
-    const Outputs outputs = ChooseOutputs(work_folder(), patterns);
+    const ProjectLayout::Harvest harvest = layout_->Collect();
+    const Outputs& outputs = harvest.outputs;
+    if (!harvest.remark.empty()) Remark(harvest.remark);
     if (!outputs.note.empty()) Remark(outputs.note);
     last.set_note(outputs.note);
     const std::string& metric = job().metric().name();
     const double score = metric.empty() ? 0 : latest_.at(metric);
     PackedBlob blob;
     try {
-      if (!patterns.empty() && std::isfinite(score) && Contends(score))
+      if (!job().program().outputs().empty() && std::isfinite(score) && Contends(score))
         blob = PackOutputs(work_folder(), outputs.files, [this] { NoteProgress(); });
     } catch (const std::runtime_error& error) {
       // A result without its model is no result, and another worker may have the room.
@@ -348,10 +351,11 @@ class ProgramRun final : public Run {
     return {};
   }
 
-  fs::path work_folder() const { return scratch_ / "work"; }
+  fs::path work_folder() const { return layout_->folder(); }
   fs::path checkpoint_folder() const { return scratch_ / "checkpoint"; }
 
   fs::path scratch_;
+  std::unique_ptr<const ProjectLayout> layout_;
   Printout printout_{job().metric().name()};
   bool log_changed_ = false;
   Metrics latest_;

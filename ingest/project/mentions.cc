@@ -1,0 +1,38 @@
+#include "ingest/project/mentions.h"
+
+#include <algorithm>
+#include <cctype>
+#include <vector>
+
+namespace trawl::ingest {
+namespace {
+
+bool IsInWord(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; }
+
+bool IsInFileName(unsigned char c) { return IsInWord(c) || c == '.' || c == '-'; }
+
+std::vector<std::string> Pieces(std::string_view text, bool (*belongs)(unsigned char)) {
+  std::vector<std::string> pieces;
+  for (auto start = std::ranges::find_if(text, belongs); start != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), belongs);
+    pieces.emplace_back(start, end);
+    start = std::find_if(end, text.end(), belongs);
+  }
+  return pieces;
+}
+
+}  // namespace
+
+void Mentions::Add(std::string_view text) {
+  for (const std::string& word : Pieces(text, IsInWord)) words_.insert(word);
+  for (const std::string& name : Pieces(text, IsInFileName)) {
+    if (name.find('.') != std::string::npos) file_names_.insert(name);
+  }
+}
+
+bool Mentions::HasWordsOf(std::string_view name) const {
+  return std::ranges::all_of(Pieces(name, IsInWord),
+                             [&](const std::string& word) { return words_.contains(word); });
+}
+
+}  // namespace trawl::ingest
