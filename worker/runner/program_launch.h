@@ -11,8 +11,8 @@ namespace trawl::worker {
 // Where a program's run keeps its files.
 struct RunPaths {
   std::filesystem::path scratch;
+  std::filesystem::path work;  // The program's working directory.
 
-  std::filesystem::path work() const { return scratch / "work"; }
   std::filesystem::path checkpoint() const { return scratch / "checkpoint"; }
   std::filesystem::path checkpoint_copy() const { return scratch / "saved"; }
   std::filesystem::path parameters() const { return scratch / "arguments.json"; }

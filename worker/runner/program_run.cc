@@ -47,9 +47,12 @@ class ProgramRun final : public Run {
     for (Index core = 0; core < job().program().cores(); ++core) cores.emplace_back(context.pool);
 
     const RunFolder scratch;
-    paths_ = {.scratch = scratch.path()};
     send_news_ = context.send_news;
-    LayOutProject(*std::exchange(files, {}), job().program().project_folder(), paths_.work());
+    layout_ = std::make_unique<ProjectLayout>(
+        *std::exchange(files, {}), job().program().project_folder(),
+        std::vector(job().program().outputs().begin(), job().program().outputs().end()),
+        scratch.path() / "work");
+    paths_ = {.scratch = scratch.path(), .work = layout_->folder()};
     CheckpointSaver saver(paths_.checkpoint(), paths_.checkpoint_copy(), stopwatch_,
                           {.on_progress = [this] { NoteProgress(); },
                            .describe_run = [this] { return DescribeRun(); },
@@ -206,10 +209,10 @@ class ProgramRun final : public Run {
     const auto failure = [&](const std::string& what,
                              EndReason reason = v1::RunReport::MISHAP_FAILED) {
       const std::string last = printout_.LastLines();
-      return Ending{
-          .reason = reason,
-          .error = Concat("the program ", ValidUtf8(what),
-                          last.empty() ? ", and printed nothing" : "; its log ends:\n", last)};
+      return Ending{.reason = reason,
+                    .error = Concat("the program ", ValidUtf8(what),
+                                    last.empty() ? ", and printed nothing" : "; its log ends:\n",
+                                    last, layout_->ExplainFailure(last))};
     };
     if (timed_out_)
       return failure(Concat("ran past its timeout of ",
@@ -257,16 +260,16 @@ class ProgramRun final : public Run {
     last.set_last(true);
     last.mutable_trial_metrics()->insert(result.begin(), result.end());
 
-    const std::vector<std::string> patterns(job().program().outputs().begin(),
-                                            job().program().outputs().end());
-    const Outputs outputs = ChooseOutputs(paths_.work(), patterns);
+    const ProjectLayout::Harvest harvest = layout_->Collect();
+    const Outputs& outputs = harvest.outputs;
+    if (!harvest.remark.empty()) Remark(harvest.remark);
     if (!outputs.note.empty()) Remark(outputs.note);
     last.set_note(outputs.note);
     const double score = metric().empty() ? 0 : result.at(metric());
     PackedBlob blob;
     try {
-      if (!patterns.empty() && std::isfinite(score) && Contends(score))
-        blob = PackOutputs(paths_.work(), outputs.files, [this] { NoteProgress(); });
+      if (!job().program().outputs().empty() && std::isfinite(score) && Contends(score))
+        blob = PackOutputs(paths_.work, outputs.files, [this] { NoteProgress(); });
     } catch (const std::runtime_error& error) {
       // A result without its model is no result, and another worker may have the room.
       return {.reason = v1::RunReport::MISHAP_FAILED,
@@ -285,6 +288,7 @@ class ProgramRun final : public Run {
 
   const std::string& metric() const { return job().metric().name(); }
 
+  std::unique_ptr<const ProjectLayout> layout_;
   RunPaths paths_;
   std::function<void()> send_news_;
   Printout printout_{metric()};
