@@ -94,10 +94,8 @@ class ProgramRun final : public Run {
       if (!lines.empty()) logged.Follow(read_logged);
       Record(lines);
     };
-    const Seconds timeout(job().program().timeout_seconds());
     Seconds next_log = stopwatch_.Read();
     Seconds next_save = next_log + context.checkpoint_interval;
-    std::optional<Seconds> kill_at;
     while (true) {
       // Only its timeout can tell that a program has hung.
       ShowLife();
@@ -109,29 +107,35 @@ class ProgramRun final : public Run {
       logged.Follow(read_logged);
       PublishEpochs();
       const Seconds now = stopwatch_.Read();
-      if (!kill_at && timeout > Seconds::zero() && now > timeout) timed_out_ = true;
-      if (!kill_at && (yielding() || timed_out_)) {
-        saver.ObserveOpenFiles(*program);
-        program->Interrupt();
-        kill_at = now + kGrace;
-      }
-      if (stopped() && !yielding()) program->Kill();
-      if (kill_at && now >= *kill_at) {
-        saver.ObserveOpenFiles(*program);
-        program->Kill();
-        // A later look would find the files closed, whether or not they are whole.
-        kill_at = Seconds::max();
-      }
+      EndIfDue(*program, saver, now);
       if (now >= next_log) {
         PublishLog();
         next_log = now + kLogInterval;
       }
-      if (now >= next_save && !kill_at) {
+      if (now >= next_save && !kill_at_) {
         timer().Begin(Activity::kCheckpointing);
         const bool saved = saver.SaveWhileRunning(*program);
         timer().Begin(Activity::kTraining);
         next_save = stopwatch_.Read() + (saved ? context.checkpoint_interval : kSaveRetryInterval);
       }
+    }
+  }
+
+  // Signals a program that has run out of time, or whose run has been asked to stop or to yield.
+  void EndIfDue(ProgramProcess& program, CheckpointSaver& saver, Seconds now) {
+    const Seconds timeout(job().program().timeout_seconds());
+    if (!kill_at_ && timeout > Seconds::zero() && now > timeout) timed_out_ = true;
+    if (!kill_at_ && (yielding() || timed_out_)) {
+      saver.ObserveOpenFiles(program);
+      program.Interrupt();
+      kill_at_ = now + kGrace;
+    }
+    if (stopped() && !yielding()) program.Kill();
+    if (kill_at_ && now >= *kill_at_) {
+      saver.ObserveOpenFiles(program);
+      program.Kill();
+      // A later look would find the files closed, whether or not they are whole.
+      kill_at_ = Seconds::max();
     }
   }
 
@@ -297,6 +301,7 @@ class ProgramRun final : public Run {
   bool has_logged_badly_ = false;
   Stopwatch stopwatch_;  // It runs as if the run had never been interrupted.
   bool timed_out_ = false;
+  std::optional<Seconds> kill_at_;  // It is set once the program has had SIGTERM.
 };
 
 }  // namespace
