@@ -5,11 +5,15 @@
 #include <ostream>
 
 #include "client/inspection/inspection.h"
+#include "client/view/sweep_plan.h"
 #include "trawl/v1/client.pb.h"
 
 // The JSON that every front end shows. docs/cli.md describes it, and its keys are released.
 namespace trawl::client {
 
+struct Importance;
+
+nlohmann::ordered_json ImportanceJson(const Importance& importance);
 nlohmann::ordered_json TrialJson(const v1::Trial& trial);
 // Leaves out what changes from moment to moment, such as the throughput.
 nlohmann::ordered_json SweepJson(const v1::Sweep& sweep);
@@ -30,9 +34,10 @@ std::unique_ptr<ResultsWriter> MakeJsonWriter(const v1::Sweep& sweep, std::ostre
 // Each overload writes one document in ASCII, so that no control character reaches a terminal.
 void WriteJson(const TableInspection& inspection, std::ostream& out);
 void WriteJson(const CorpusInspection& inspection, std::ostream& out);
+void WriteJson(const Importance& importance, std::ostream& out);
 void WriteJson(const v1::Sweep& sweep, std::ostream& out);
 void WriteJson(const v1::ListSweepsResponse& list, std::ostream& out);
 void WriteJson(const v1::ListWorkersResponse& list, std::ostream& out);
-void WriteJson(const v1::PlanSweepResponse& plan, std::ostream& out);
+void WriteJson(const SweepPlan& sweep_plan, std::ostream& out);
 
 }  // namespace trawl::client
