@@ -8,6 +8,7 @@ FUZZ_SECONDS ?= 30
 within = scripts/within.sh
 
 .PHONY: build demo test lint format sanitize fuzz bench bench-sweeps bench-files bench-search
+.PHONY: bench-tune
 .PHONY: bench-load bench-quality configure clean build-cuda package package-cuda test-deploy
 
 build: configure
@@ -62,6 +63,9 @@ bench-files: build
 bench-search: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target suggester programs
 	@$(within) search -- python -B bench/search.py --build $(BUILD) $(BENCH_FLAGS)
+
+bench-tune: build
+	@TRAWL_BIN=$(BUILD)/bin PYTHONPATH=python $(within) python -- python -B bench/tune.py $(BENCH_FLAGS)
 
 bench-quality: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target engine_timer programs

@@ -20,7 +20,12 @@ from xml.etree import ElementTree
 EXPECTED_SKIPS = re.compile(r"is absent; TRAWL_TEST_DATA names")
 
 # The kinds of the suites that are not unit tests. CTest's report has the checks that write none.
-KINDS = {"simulation_test": "simulation", "end_to_end": "end to end", "ctest": "other checks"}
+KINDS = {
+    "simulation_test": "simulation",
+    "end_to_end": "end to end",
+    "python": "Python API",
+    "ctest": "other checks",
+}
 OUTCOMES = ("passed", "failed", "skipped")
 
 

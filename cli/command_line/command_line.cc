@@ -97,8 +97,8 @@ void Flags::Add(const std::string& name, const Target& target, const std::string
   if (!details.heading.empty()) option.group(details.heading);
 }
 
-int RunCommandLine(std::span<const Command* const> commands, const char* version, int argc,
-                   char** argv) {
+int RunCommandLine(std::span<const Command* const> commands, void (*add_shared)(Flags),
+                   const char* version, int argc, char** argv) {
   Destination destination;
   if (const char* server = std::getenv("TRAWL_SERVER")) destination.server = server;
 
@@ -107,6 +107,7 @@ int RunCommandLine(std::span<const Command* const> commands, const char* version
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.set_version_flag("--version", Concat("trawl ", version));
   AddDestination(Flags(app), destination);
+  add_shared(Flags(app));
   std::map<std::string, Command::Action> actions;
   for (const Command* command : commands) {
     CLI::App& parser = *app.add_subcommand(command->name, command->summary);
@@ -114,6 +115,7 @@ int RunCommandLine(std::span<const Command* const> commands, const char* version
     Flags flags(parser);
     actions[command->name] = command->bind(flags);
     AddDestination(flags, destination);
+    add_shared(flags);
   }
   app.require_subcommand(0, 1)->footer(kFooter);
   try {

@@ -81,7 +81,8 @@ Command::Action Bind(Flags& flags) {
 }
 
 // Runs the command that the arguments name. The help lists the commands in the order given.
-int RunCommandLine(std::span<const Command* const> commands, const char* version, int argc,
-                   char** argv);
+// `add_shared` adds the flags that may stand before or after any command.
+int RunCommandLine(std::span<const Command* const> commands, void (*add_shared)(Flags),
+                   const char* version, int argc, char** argv);
 
 }  // namespace trawl::cli

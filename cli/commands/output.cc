@@ -2,7 +2,6 @@
 
 #include <iostream>
 
-#include "cli/terminal/progress.h"
 #include "cli/terminal/results.h"
 #include "client/models/model_loader.h"
 #include "client/view/words.h"
@@ -26,11 +25,6 @@ void SayNextCommands(const std::string& subject, const v1::Spec& spec, const v1:
 }
 
 }  // namespace
-
-client::Listener& Terminal() {
-  static TerminalListener listener;
-  return listener;
-}
 
 void SayNotes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) Say("note: ", note);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/terminal/events.h"
 #include "cli/terminal/summaries.h"
 #include "client/session/session.h"
 
@@ -12,9 +13,6 @@
 namespace trawl::cli {
 
 using client::Session;
-
-// The listener that prints on standard error.
-client::Listener& Terminal();
 
 void Say(const auto&... parts) { Terminal().OnMessage(Concat(parts...)); }
 void SayNotes(const std::vector<std::string>& notes);

@@ -25,7 +25,8 @@ struct SweepSource {
   std::string budget;
 
   void Declare(Flags& flags) {
-    flags.Add("SPEC", &path, "The sweep's YAML file, or a data file to forecast",
+    flags.Add("SPEC", &path,
+              "The sweep's YAML file, - for standard input, or a data file to forecast",
               {.required = true});
     AddColumns(flags, reading);
     flags.Add("--horizon", &horizon, "How many rows to forecast (default: 1)",

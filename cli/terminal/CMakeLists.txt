@@ -1,5 +1,5 @@
 trawl_library(trawl_terminal
   SOURCES csv.cc predictions.cc progress.cc results.cc results_csv.cc results_table.cc summaries.cc
-          text_table.cc
+          events.cc text_table.cc
   PUBLIC trawl_models
-  PRIVATE fmt::fmt)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cli/terminal/csv.h"
+#include "cli/terminal/events.h"
 #include "client/view/problems.h"
 #include "client/view/words.h"
 
@@ -54,8 +55,9 @@ void PrintResults(client::Client& client, const std::string& sweep, Format forma
   // A table has said the rest. The other formats go to programs, where nobody would see it.
   if (format == Format::kTable) return;
   if (client::IsTied(described))
-    std::cerr << "There is no winner: " << client::DescribeTie(described) << ".\n";
-  std::cerr << problems.DescribeWarnings(described);
+    Terminal().OnMessage(Concat("There is no winner: ", client::DescribeTie(described), "."));
+  if (const std::string warnings = problems.DescribeWarnings(described); !warnings.empty())
+    Terminal().OnMessage(Trimmed(warnings));
 }
 
 void PrintHistory(client::Client& client, const client::Selection& selection) {

@@ -168,6 +168,7 @@ bool IsJsonSpec(const std::filesystem::path& path) {
 }
 
 SpecFile ReadSpec(const std::filesystem::path& path) {
+  if (path == "-") return ParseSpec(ReadFile("/dev/stdin", kMostSpecBytes), "spec");
   if (IsFolder(path) || (KindOf(path) != FileKind::kOther && KindOf(path) != FileKind::kTable)) {
     throw BadInput(Quoted(path.native()),
                    " is data; give a YAML spec that names it, such as\n  task: ",

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,9 +15,11 @@
 
 namespace trawl::worker {
 
-// A user's program, in a process group of its own. It is started through a *reaper*, a copy of this
-// executable whose one job is to end that whole group: when the program exits, when it is told to,
-// and when the thread that started it is gone, however that came about.
+class Fork;
+class Resident;
+
+// One execution of a user's program, in a process group of its own. The whole group ends when the
+// program exits, when this object is destroyed, and when the worker dies.
 class ProgramProcess {
  public:
   static constexpr std::string_view kReaperFlag = "--keep-program";
@@ -31,7 +34,9 @@ class ProgramProcess {
   };
   using Reader = std::function<void(std::string_view bytes, bool is_standard_output)>;
 
-  explicit ProgramProcess(const Launch& launch);
+  // The program is a fork of `resident`. If there is none, or it will not fork, the program is
+  // started afresh under a reaper.
+  explicit ProgramProcess(Launch launch, std::shared_ptr<Resident> resident = nullptr);
   ~ProgramProcess();
   ProgramProcess(const ProgramProcess&) = delete;
   ProgramProcess& operator=(const ProgramProcess&) = delete;
@@ -40,19 +45,26 @@ class ProgramProcess {
   // and returns how it ended.
   std::optional<ExitStatus> Follow(Seconds patience, const Reader& read);
 
-  // The reaper's process id. The program's processes all descend from it.
-  int reaper_id() const { return reaper_.id(); }
+  // The id of the process from which all the program's processes descend, or 0 if there is none
+  // yet.
+  int root_id() const;
 
   // Interrupt sends SIGTERM to the whole group, and Kill sends SIGKILL.
-  void Interrupt() const;
-  void Kill() const;
+  void Interrupt();
+  void Kill();
 
  private:
+  void Start(std::shared_ptr<Resident> resident);
+  std::optional<ExitStatus> AwaitFork(Seconds patience, const Reader& read);
+  std::optional<ExitStatus> WaitFor(Seconds patience);
   bool Read(Seconds patience, const Reader& read);
 
-  Pipe output_;
-  Pipe errors_;
-  ChildProcess reaper_;
+  Launch launch_;
+  Descriptor output_;
+  Descriptor errors_;
+  // Exactly one of these two is present.
+  std::optional<ChildProcess> reaper_;
+  std::unique_ptr<Fork> fork_;
 };
 
 // The reaper's main, given the arguments after its flag. It ends as the program did.

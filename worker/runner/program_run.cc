@@ -270,7 +270,7 @@ class ProgramRun final : public Run {
   }
 
   CheckpointCopy::OpenFileFinder OpenFileFinderFor(const ProgramProcess& program) const {
-    return [this, &program] { return FindOpenFiles(program.reaper_id(), checkpoint_folder()); };
+    return [this, &program] { return FindOpenFiles(program.root_id(), checkpoint_folder()); };
   }
 
   void NoteProgress() {

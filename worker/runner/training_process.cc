@@ -135,6 +135,7 @@ class TrainingProcess {
     while (SleepUntil(After(Clock::now(), kNewsInterval), ending)) {
       ReportRuns();
       data_.EvictIdle(Clock::now());
+      launcher_.EvictIdle(Clock::now());
     }
   }
 

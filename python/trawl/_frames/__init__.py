@@ -1,0 +1,1 @@
+"""Moves tables between pandas or Polars and the `trawl` command."""

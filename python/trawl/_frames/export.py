@@ -1,0 +1,104 @@
+"""Writes a frame as a file that the command reads with no doubt about its names or its values."""
+
+import csv
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from trawl._errors import BadInput
+from trawl._frames.library import Column, Frame, library_of, load
+
+# The command splits names at commas, trims them, and takes a number for a column's place.
+PLAIN_NAME = re.compile(r"[^\W\d]([\w .()%-]*[\w.()%])?")
+# It also trims cells, joins a series' labels with slashes, and skips comments.
+AWKWARD_IN_LABEL = re.compile(r"[%/\x00-\x1f\x7f-\x9f]|^[\s#'\"]|[\s\"]$")
+
+
+def _label(value: object) -> str:
+    text = "" if value is None else str(value)
+    return AWKWARD_IN_LABEL.sub(lambda found: f"%{ord(found[0]):02X}", text)
+
+
+def _times(values: list[Any]) -> list[Any]:
+    """Rows that are days apart follow the clock, even across a change that they have yet to see."""
+    clock_times = {value.time() for value in values if isinstance(value, datetime)}
+    return [v and v.replace(tzinfo=None) for v in values] if len(clock_times) == 1 else values
+
+
+class Export:
+    """A frame's columns, each under a title that is safe to give to the command."""
+
+    DIALECT = (("separator", "comma"), ("decimal", "point"), ("encoding", "utf-8"))
+
+    def __init__(self, frame: Frame) -> None:
+        self.library = library_of(frame)
+        self.columns: dict[str, Column] = {}
+        self._values: dict[str, list[Any]] = {}
+        table = list(load(self.library).read(frame))
+        names = {column.name for column, _ in table}
+        for column, values in table:
+            title = self._title_for(column)
+            while title in self.columns or (title != column.name and title in names):
+                title += "_"
+            self.columns[title], self._values[title] = column, values
+
+    @staticmethod
+    def _title_for(column: Column) -> str:
+        if column.name is None:
+            return "time" if column.kind == "time" else "index"
+        if isinstance(column.name, str) and PLAIN_NAME.fullmatch(column.name):
+            return column.name
+        return "column_" + re.sub(r"\W", lambda found: f"%{ord(found[0]):02X}", str(column.name))
+
+    def titles(self, names: Any) -> list[str]:
+        """Takes a column's name, a list of names or None."""
+        known = [column.name for column in self.columns.values()]
+        if names is None:
+            return []
+        if isinstance(names, str) or not hasattr(names, "__iter__"):
+            names = [names]
+        elif isinstance(names, tuple) and names in known:
+            names = [names]
+        return [self._title_of(name) for name in names]
+
+    def _title_of(self, name: Any) -> str:
+        found = [title for title, column in self.columns.items() if column.name == name]
+        if len(found) > 1:
+            raise BadInput(f"frame: {len(found)} columns are named {name!r}; rename them")
+        # The command says what is wrong with a name that no column has, and suggests another.
+        return found[0] if found else name if name == "*" else self._title_for(Column(name))
+
+    def series(self, groups: Sequence[str]) -> dict[str, list[Any]]:
+        """Returns each series' labels, by the name that the command gives to the series."""
+        keys = dict.fromkeys(zip(*(self._values[title] for title in groups), strict=True))
+        return {"/".join(map(_label, key)): list(key) for key in keys}
+
+    def write(self, path: Path, groups: Sequence[str]) -> None:
+        def cells(title: str) -> list[Any]:
+            values = self._values[title]
+            if title in groups:
+                labels = {value: _label(value) for value in set(values)}
+                return [labels[value] for value in values]
+            return _times(values) if self.columns[title].kind == "time" else values
+
+        with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(self.columns)
+            writer.writerows(zip(*map(cells, self.columns), strict=True))
+
+    def reword(self, path: Path, text: str) -> str:
+        """Rewrites a message about the file as one about the frame, whose rows count from 0."""
+
+        def place(found: re.Match[str]) -> str:
+            return f"frame, row {int(found[1]) - 2}" if int(found[1] or 0) > 1 else "frame"
+
+        if text.startswith("# "):
+            return ""  # The spec that the command offers names the file.
+        file = rf"(?:{re.escape(str(path.parent))}/)?{re.escape(path.name)}(?::(\d+))?"
+        text = re.sub(file, place, text)
+        for title, column in self.columns.items():
+            if title.startswith("column_"):
+                text = text.replace(f"'{title}'", repr(column.name))
+        return text

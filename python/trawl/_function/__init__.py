@@ -1,0 +1,1 @@
+"""Carries a function to the workers, and runs it there."""

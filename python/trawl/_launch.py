@@ -1,0 +1,211 @@
+"""Starts sweeps, and finds those that were started earlier."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Literal, Unpack
+
+from trawl._command import Call, Connection, FilePath, Json, Options
+from trawl._display import Display, choose_display
+from trawl._errors import BadInput, Interrupted
+from trawl._frames.export import Export
+from trawl._frames.layout import Layout
+from trawl._frames.library import Frame, LibraryName
+from trawl._sweep import Sweep, conclude, exported, layout_path
+
+Spec = FilePath | Mapping[str, Any]
+# A time such as "10m", a number of seconds, or a timedelta.
+Duration = str | float | timedelta
+
+
+def _for_spec(value: Any) -> object:
+    """Turns a value that JSON lacks into what a spec would have in its place."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Set):
+        return sorted(value, key=repr)
+    if isinstance(value, range):
+        return list(value)
+    raise TypeError(f"{value!r} is not a number, a text, a flag, None, or a list or dict of those")
+
+
+def _source(spec: Spec, connection: Connection) -> tuple[object, str, Call]:
+    """Returns the command's operand and its standard input."""
+    call = Call(choose_display(connection.quiet))
+    if not isinstance(spec, Mapping):
+        return "./-" if str(spec) == "-" else Path(spec).expanduser(), "", call
+    try:
+        text = json.dumps(spec, default=_for_spec, ensure_ascii=False, allow_nan=False, indent=0)
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"spec: {error}") from None
+    # A dict has no lines.
+    return "-", text, replace(call, reword=lambda said: re.sub(r"\bspec:\d+: ", "", said))
+
+
+def _train(connection: Connection, operand: object, flags: Json, call: Call, stdin: str = "") -> Sweep:
+    flags = {**flags, **connection.worker_flags, "format": "json"}
+    try:
+        results = json.loads(connection.run("run", [operand], flags, call=call, stdin=stdin))
+    except Interrupted as interruption:
+        interruption.sweep = Sweep(call.sweep, connection) if call.sweep else None
+        raise
+    if call.sweep != results["sweep"]["id"]:
+        call.on_start(results["sweep"]["id"])
+    return conclude(Sweep(results["sweep"]["id"], connection), results, connection.quiet)
+
+
+def run(spec: Spec, **options: Unpack[Options]) -> Sweep:
+    """Runs a spec's sweep to its end, or continues it. A dict's paths are relative to here."""
+    connection = Connection.of(options)
+    operand, stdin, call = _source(spec, connection)
+    return _train(connection, operand, {}, call, stdin)
+
+
+def submit(spec: Spec, **options: Unpack[Options]) -> Sweep:
+    """Hands a sweep to a running coordinator, and returns at once."""
+    connection = Connection.of(options)
+    operand, stdin, call = _source(spec, connection)
+    return Sweep(connection.run("submit", [operand], call=call, stdin=stdin).strip(), connection)
+
+
+def sweep(
+    name: str | None = None, *, frames: LibraryName | None = None, **options: Unpack[Options]
+) -> Sweep:
+    """Finds a sweep by its id or its name. The default is the latest.
+
+    Its tables are frames of the library that `frames` names, or else of the one that it came from.
+    """
+    connection = Connection.of(options)
+    found = connection.json("status", *([] if name is None else [name]))
+    return Sweep(found["sweep"]["id"], connection, frames)
+
+
+def sweeps(**options: Unpack[Options]) -> list[Sweep]:
+    """Returns all the sweeps, oldest first."""
+    connection = Connection.of(options)
+    return [Sweep(found["id"], connection) for found in connection.json("list")["sweeps"]]
+
+
+def forecast(
+    frame: Frame,
+    target: Any = None,
+    horizon: int = 1,
+    *,
+    group: Any = None,
+    known: Any = None,
+    features: Any = None,
+    time: Any = None,
+    budget: Duration | None = None,
+    season: int | None = None,
+    split: Sequence[float] | None = None,
+    absent: Literal["gap", "zero", "skip"] | None = None,
+    missing: Iterable[str | float] = (),
+    dates: str | None = None,
+    name: str = "frame",
+    **options: Unpack[Options],
+) -> Sweep:
+    """Runs the default sweep on a frame or a series of pandas or Polars.
+
+    `target`, `group`, `known`, `features` and `time` each take a column's name or a list of names.
+    An index of times is the default `time`, and its other levels are the default `group`.
+    """
+    connection = Connection.of(options)
+    export = Export(frame)
+    index = [title for title, column in export.columns.items() if column.is_index]
+    times = export.titles(time) or [t for t in index if export.columns[t].kind == "time"][:1]
+    targets = export.titles(target) or [title for title in export.columns if title not in index]
+    if target is None and len(targets) != 1:
+        raise BadInput("frame: name the column to forecast with target=")
+    inputs = {"known": export.titles(known), "features": export.titles(features)}
+    groups = export.titles(group)
+    if group is None and set(times) & set(index):
+        groups = [t for t in index if t not in (*times, *inputs["known"], *inputs["features"])]
+    reading = dict(Export.DIALECT) | {
+        "target": targets,
+        "group": groups,
+        "time": ",".join(times) or None,
+        "absent": absent,
+        "missing": [missing] if isinstance(missing, str | int | float) else list(missing),
+        "dates": dates,
+    }
+    search = {
+        "horizon": horizon,
+        "season": season,
+        "split": split and ",".join(map(str, split)),
+        "budget": budget.total_seconds() if isinstance(budget, timedelta) else budget,
+        "name": name,
+    }
+    with exported(export, groups, connection.quiet) as (path, call):
+        if not times:
+            silent = replace(call, display=Display())
+            seen = connection.run("inspect", [path], reading | {"format": "json"}, call=silent)
+            times = (json.loads(seen)["time"] or {}).get("columns", [])
+        layout = Layout.of(export, groups, times[0] if len(times) == 1 else None)
+        call.on_start = lambda started: layout.save(layout_path(connection, started))
+        return _train(connection, path, reading | inputs | search, call)
+
+
+def tune(
+    objective: Callable[[dict[str, Any]], object],
+    space: Mapping[str, Any],
+    metric: str | Mapping[str, Any] = "objective",
+    *,
+    goal: Literal["minimize", "maximize"] | None = None,
+    method: Literal["grid", "random", "bayes"] | None = None,
+    run_cap: int | None = None,
+    name: str | None = None,
+    python: str | None = None,
+    wait: bool = True,
+    spec: Mapping[str, Any] | None = None,
+    **options: Unpack[Options],
+) -> Sweep:
+    """Calls `objective` with a dict of parameters for each trial, in a process of its own.
+
+    The function reports with `trawl.log`, or returns the metric or a dict of metrics. `space` is a
+    spec's `parameters`, and `spec` has any other keys of a program's spec, such as `timeout`.
+    `python` names the workers' interpreter. With `wait=False`, the sweep is only submitted.
+    """
+    from trawl._function import archive
+
+    if "TRAWL_IN_FUNCTION" in os.environ:
+        raise BadInput(
+            "trawl.tune was called within a trial, perhaps as the function's module was imported; "
+            "put the call under `if __name__ == '__main__':`"
+        )
+    if not callable(objective):
+        raise BadInput(f"the objective must be a function, not {type(objective).__name__}")
+    connection = Connection.of(options)
+    ranking = {"name": metric} if isinstance(metric, str) else {"name": "objective", **metric}
+    packed = archive.pack(objective, ranking["name"])
+    keys = {
+        "name": name or getattr(objective, "__name__", "objective").strip("<>"),
+        "command": packed.command(python),
+        "metric": ranking | ({"goal": goal} if goal else {}),
+        "parameters": space,
+        "method": method,
+        "run_cap": run_cap,
+        "preload": True,
+    }
+    keys = {key: value for key, value in keys.items() if value is not None} | dict(spec or {})
+    if packed.own_files:
+        files = keys.get("files", [])
+        keys["files"] = [*([files] if isinstance(files, str) else files), *packed.own_files]
+    operand, stdin, call = _source(keys, connection)
+    with tempfile.TemporaryDirectory() as folder:
+        flags = {"attach": Path(folder) / archive.NAME}
+        flags["attach"].write_bytes(packed.data)
+        if wait:
+            return _train(connection, operand, flags, call, stdin)
+        printed = connection.run("submit", [operand], flags, call=call, stdin=stdin)
+    return Sweep(printed.strip(), connection)
