@@ -139,6 +139,18 @@ std::string PackFiles(const fs::path& folder, const std::vector<std::string>& pa
   return std::move(archive).Finish();
 }
 
+std::string AddToBundle(std::string_view bundle, const fs::path& file) {
+  const std::string name = file.filename();
+  if (std::ranges::count(ListBundle(bundle), name) > 0)
+    throw BadInput("the program has a file named ", Quoted(name), " already");
+  ArchiveWriter archive(kFormat);
+  const ArchiveReader others = Open(bundle);
+  for (const auto& [other, contents] : others.arrays()) archive.AddText(other, contents);
+  archive.AddText(ArrayName(file.parent_path(), name),
+                  ReadFile(file, kMostBundleBytes - std::ssize(bundle)));
+  return std::move(archive).Finish();
+}
+
 bool StreamFile(const fs::path& path, Index bytes, const ByteSink& sink) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && errno == ENOENT) return false;

@@ -31,6 +31,10 @@ std::vector<std::string> MatchFiles(const std::filesystem::path& folder,
 // Throws BadInput if one cannot be read, or if they are too large together.
 std::string PackFiles(const std::filesystem::path& folder, const std::vector<std::string>& paths);
 
+// Returns the bundle with one more file at its top. Throws BadInput if that name is taken, or as
+// PackFiles does.
+std::string AddToBundle(std::string_view bundle, const std::filesystem::path& file);
+
 struct SizedFile {
   std::string path;
   Index bytes = 0;

@@ -61,7 +61,7 @@ class Call:
 
     def receive(self, line: str) -> None:
         # A crash, or a library in the command, prints plain text.
-        event = json.loads(line) if line.startswith('{"event"') else {"text": line.rstrip()}
+        event: Json = json.loads(line) if line.startswith('{"event"') else {"text": line.rstrip()}
         match event.get("event"):
             case "progress":
                 if self.sweep is None:

@@ -53,7 +53,9 @@ def _source(spec: Spec, connection: Connection) -> tuple[object, str, Call]:
     return "-", text, replace(call, reword=lambda said: re.sub(r"\bspec:\d+: ", "", said))
 
 
-def _train(connection: Connection, operand: object, flags: Json, call: Call, stdin: str = "") -> Sweep:
+def _train(
+    connection: Connection, operand: object, flags: Json, call: Call, stdin: str = ""
+) -> Sweep:
     flags = {**flags, **connection.worker_flags, "format": "json"}
     try:
         results = json.loads(connection.run("run", [operand], flags, call=call, stdin=stdin))
@@ -188,7 +190,7 @@ def tune(
     connection = Connection.of(options)
     ranking = {"name": metric} if isinstance(metric, str) else {"name": "objective", **metric}
     packed = archive.pack(objective, ranking["name"])
-    keys = {
+    keys: Json = {
         "name": name or getattr(objective, "__name__", "objective").strip("<>"),
         "command": packed.command(python),
         "metric": ranking | ({"goal": goal} if goal else {}),

@@ -59,7 +59,9 @@ def _trial_flag(trial: TrialChoice) -> dict[str, object]:
 def layout_path(connection: Connection, sweep: str) -> Path:
     """Returns where this machine remembers the frame that a sweep was made from."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "trawl"
-    return (cache if connection.server else connection.state) / "frames" / f"{Path(sweep).name}.json"
+    return (
+        (cache if connection.server else connection.state) / "frames" / f"{Path(sweep).name}.json"
+    )
 
 
 @contextlib.contextmanager
@@ -172,7 +174,9 @@ class Sweep:
         seed: int | None = None,
     ) -> str:
         """Continues the prompt with a language model."""
-        return self._run("predict", prompt=prompt, length=length, temperature=temperature, seed=seed)
+        return self._run(
+            "predict", prompt=prompt, length=length, temperature=temperature, seed=seed
+        )
 
     def errors_by_group(self, trial: TrialChoice = None) -> Frame:
         """Returns each series' errors, beside the baseline's."""

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-import scripts
+import trawl
 from harness import Sandbox
 
-import trawl
+import scripts
 
 WEEK = np.array([0, 2, 4, 6, 10, 18, -8])
 DAYS = 56

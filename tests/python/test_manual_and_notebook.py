@@ -7,11 +7,11 @@ from typing import Any
 
 import nbformat
 import pytest
-import scripts
+import trawl
 from harness import PATIENCE_SECONDS, ROOT, Sandbox, code_blocks
 from nbclient import NotebookClient
 
-import trawl
+import scripts
 
 
 @pytest.fixture(autouse=True)

@@ -6,10 +6,10 @@ import signal
 from pathlib import Path
 
 import pytest
-import scripts
+import trawl
 from harness import Program, Sandbox, eventually
 
-import trawl
+import scripts
 
 
 def count_imports(more: str = "") -> Path:
@@ -42,7 +42,9 @@ def test_each_trial_has_fresh_state_and_its_own_seed(box: Sandbox) -> None:
         """,
     )
     assert len(imports.read_text().split()) == 1 + 4
-    forked, fresh = (sweep.trials().sort_values("x")[["calls", "a", "b"]] for sweep in trawl.sweeps())
+    forked, fresh = (
+        sweep.trials().sort_values("x")[["calls", "a", "b"]] for sweep in trawl.sweeps()
+    )
     assert forked.values.tolist() == fresh.values.tolist()
     assert list(forked.calls) == [2] * 4
     assert forked.a.nunique() == forked.b.nunique() == 4

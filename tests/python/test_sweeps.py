@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-import scripts
+import trawl
 from harness import ENDLESS, Sandbox, eventually
 
-import trawl
+import scripts
 
 
 def spec(**parameters: Any) -> dict[str, Any]:

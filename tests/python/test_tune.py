@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
-import scripts
+import trawl
 from harness import Sandbox, eventually
 
-import trawl
+import scripts
 
 
 def test_a_function_brings_its_surroundings_and_finds_its_data(box: Sandbox) -> None:

@@ -57,9 +57,8 @@ class Export:
         known = [column.name for column in self.columns.values()]
         if names is None:
             return []
-        if isinstance(names, str) or not hasattr(names, "__iter__"):
-            names = [names]
-        elif isinstance(names, tuple) and names in known:
+        is_one = isinstance(names, str) or (isinstance(names, tuple) and names in known)
+        if is_one or not hasattr(names, "__iter__"):
             names = [names]
         return [self._title_of(name) for name in names]
 

@@ -43,7 +43,9 @@ def _sources_of(package: str) -> Iterator[tuple[str, Path]]:
         for folder in map(Path, spec.submodule_search_locations):
             for file in [] if is_installed(folder) else sorted(folder.rglob("*.py")):
                 yield f"{package}/{file.relative_to(folder)}", file
-    elif spec and spec.origin and spec.origin.endswith(".py") and not is_installed(Path(spec.origin)):
+    elif (
+        spec and spec.origin and spec.origin.endswith(".py") and not is_installed(Path(spec.origin))
+    ):
         yield f"{package}.py", Path(spec.origin)
 
 
