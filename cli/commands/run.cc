@@ -87,8 +87,9 @@ ingest::SweepInput LoadInput(const Destination& destination, const SweepSource& 
     ValidateSpec(input.spec);
   }
   if (!source.attachment.empty()) {
-    if (!IsProgram(input.spec)) throw BadInput("--attach goes with the spec of a program");
+    if (!input.project) throw BadInput("--attach goes with the spec of a program");
     input.upload = AddToBundle(input.upload, source.attachment);
+    input.project->incidental.insert(source.attachment.filename());
   }
   if (!input.summary.empty()) Say(input.summary);
   SayNotes(input.notes);
@@ -124,7 +125,10 @@ int Run(const Destination& destination, const RunOptions<true>& options) {
 
 void Plan(const Destination& destination, const RunOptions<false>& options) {
   const ingest::SweepInput input = LoadInput(destination, options.source, options.worker);
-  PrintSummary(client::Plan(destination, options.worker, input, Terminal()), options.format);
+  PrintSummary(
+      client::SweepPlan{.work = client::Plan(destination, options.worker, input, Terminal()),
+                        .project = input.project},
+      options.format);
 }
 
 void Submit(const Destination& destination, const SweepSource& source) {

@@ -49,13 +49,13 @@ ProgramProcess::Launch PrepareLaunch(const v1::TrainingJob& job, const RunPaths&
       .interpreter = Interpreter(), .json_file = paths.parameters(), .variable = Variable};
   ProgramProcess::Launch launch{.arguments = ExpandCommand(program, job.point(), surroundings),
                                 .variables = {{"CUDA_VISIBLE_DEVICES", VisibleDevices(job)},
-                                              {"PWD", paths.work()},
+                                              {"PWD", paths.work},
                                               {"PYTHONUNBUFFERED", "1"},
                                               {"TRAWL_CHECKPOINT_DIR", paths.checkpoint()},
                                               {"TRAWL_METRICS_FILE", paths.metrics()},
                                               {"TRAWL_PARAMETERS_FILE", paths.parameters()},
                                               {"TRAWL_SEED", std::to_string(job.seed())}},
-                                .folder = paths.work(),
+                                .folder = paths.work,
                                 .scratch = paths.scratch,
                                 .preload_key = program.preloads() ? job.lease().sweep() : ""};
   for (const char* name :
