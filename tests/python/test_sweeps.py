@@ -24,7 +24,8 @@ def spec(**parameters: Any) -> dict[str, Any]:
 
 def test_a_dict_is_run_and_its_results_are_frames(capsys: pytest.CaptureFixture[str]) -> None:
     sweep = trawl.run(spec(neurons=range(2, 14), learning_rate=(1e-5, 0.01)), cores=1)
-    assert f"Started sweep {sweep.id}" in (printed := capsys.readouterr().err)
+    printed = capsys.readouterr().err
+    assert f"Started sweep {sweep.id}" in printed
     assert "100%  24/24 trials" in printed
 
     trials = sweep.trials()

@@ -38,7 +38,7 @@ def test_a_function_brings_its_surroundings_and_finds_its_data(box: Sandbox) -> 
                 offset = int(open("data/offset.txt").read())
                 for epoch in range(SETTINGS.epochs):
                     loss = np.float32(offset + far.SCALE * bowl(parameters["x"]) - epoch)
-                    trawl.log({"val/size": weights.sum()}, loss=loss, kind=parameters["kind"])
+                    trawl.log({"val/size": weights.sum()}, loss=loss)
                 pathlib.Path("model.txt").write_text(repr(parameters))
                 print("done")
                 return loss

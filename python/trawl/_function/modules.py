@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import os
 import site
 import sys
 import sysconfig
@@ -59,6 +60,6 @@ def own_sources(names: Iterable[str]) -> dict[str, Path]:
             seen.add(package)
             for name, file in _sources_of(package):
                 if file.is_file():
-                    sources[name] = file
+                    sources[name] = Path(os.path.normpath(file))
                     waiting += _imported_by(file)
     return dict(sorted(sources.items()))

@@ -46,6 +46,9 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self._class_labels: dict[str, str] = {}
         self._sets: dict[int, tuple[object, object]] = {}
         self._class_ids = getattr(cloudpickle.cloudpickle, "_DYNAMIC_CLASS_TRACKER_BY_ID", {})
+        # The function may belong to a module, and then the pickle has only its name.
+        if isinstance(function, types.FunctionType):
+            self.preloads.update(_leading_imports(function.__code__))
         self.dump(function)
         self.bytes = self._file.getvalue()
 
