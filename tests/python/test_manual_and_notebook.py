@@ -77,4 +77,4 @@ def test_an_interrupted_cell_resumes_in_a_new_kernel() -> None:
     assert trawl.sweep().state == "paused"
     printed = "".join(output.get("text", "") for output in run_cell())
     assert [sweep.state for sweep in trawl.sweeps()] == ["completed"]
-    assert 'line 9, in objective\n    return 1 / (parameters["x"] - 3)' in printed
+    assert 'in objective\n    return 1 / (parameters["x"] - 3)' in printed

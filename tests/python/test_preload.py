@@ -77,6 +77,22 @@ def test_imports_that_cannot_be_shared_load_for_each_trial(
     assert reason in trawl.sweep().logs()
 
 
+def test_a_function_may_use_polars_and_wandb(box: Sandbox) -> None:
+    scripts.run(
+        box,
+        """
+        import polars as pl, wandb
+        FRAME = pl.DataFrame({"a": range(9999)})
+        def objective(parameters):
+            wandb.init()
+            wandb.log({"top": FRAME.sort("a", descending=True)["a"][wandb.config.x]})
+        trawl.tune(objective, {"x": [0, 1]}, "top", cores=1)
+        """,
+    )
+    assert list(trawl.sweep().trials().top) == [9997, 9998]
+    assert "trawl:" not in trawl.sweep().logs(1)
+
+
 def test_a_trial_ends_as_a_process_does(box: Sandbox) -> None:
     scripts.run(
         box,

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import threading
 from pathlib import Path
@@ -25,7 +26,7 @@ def spec(**parameters: Any) -> dict[str, Any]:
 def test_a_dict_is_run_and_its_results_are_frames(capsys: pytest.CaptureFixture[str]) -> None:
     sweep = trawl.run(spec(neurons=range(2, 14), learning_rate=(1e-5, 0.01)), cores=1)
     printed = capsys.readouterr().err
-    assert f"Started sweep {sweep.id}" in printed
+    assert f"Started sweep spec ({sweep.id})" in printed
     assert "100%  24/24 trials" in printed
 
     trials = sweep.trials()
@@ -73,17 +74,17 @@ def test_errors_have_the_words_and_the_kinds_of_the_command(box: Sandbox) -> Non
 
 
 def test_a_sweep_on_a_server_is_managed_with_a_token(box: Sandbox) -> None:
-    tokens = {}
-    for role in ("user", "worker"):
-        adding = box.start("trawl-coordinator", "token", "add", role, "--role", role)
-        assert adding.wait() == 0
-        tokens[role] = adding.stdout.read_text().strip()
+    creating = box.start("trawl-coordinator", "init")
+    assert creating.wait() == 0
+    found = re.findall(r"TRAWL_TOKEN=(\w+)", creating.stdout.read_text())
+    tokens = dict(zip(["worker", "user"], found, strict=True))
+    certificate = box.environment["TRAWL_CERTIFICATE"] = ".trawl/certificate.pem"
     box.start_coordinator()
     server = box.environment["TRAWL_SERVER"]
     with pytest.raises(trawl.BadInput, match="token"):
-        trawl.submit(spec(), server=server)
+        trawl.submit(spec(), server=server, certificate=certificate)
 
-    sweep = trawl.submit(spec(), server=server, token=tokens["user"])
+    sweep = trawl.submit(spec(), server=server, certificate=certificate, token=tokens["user"])
     assert tokens["user"] not in repr(vars(sweep))
     with pytest.raises(trawl.Error, match="no completed trial"):
         _ = sweep.best
@@ -96,7 +97,7 @@ def test_a_sweep_on_a_server_is_managed_with_a_token(box: Sandbox) -> None:
     sweep.retry()
     box.environment["TRAWL_TOKEN"] = tokens["worker"]
     box.start_worker()
-    assert sweep.wait().status()["owner"] == "user"
+    assert sweep.wait().status()["owner"] == "admin"
     assert sweep.state == "completed"
 
 

@@ -1,5 +1,6 @@
 #include "worker/runner/training_process.h"
 
+#include <fcntl.h>
 #include <spdlog/spdlog.h>
 
 #include <map>
@@ -158,6 +159,7 @@ class TrainingProcess {
 
 void ServeAgent(Descriptor socket, const Capacity& capacity, Seconds checkpoint_interval,
                 const EngineFactory& make_engine) {
+  fcntl(socket.get(), F_SETFD, FD_CLOEXEC);  // Users' programs must not inherit it.
   TrainingProcess(std::move(socket), capacity, checkpoint_interval, make_engine).Serve();
 }
 

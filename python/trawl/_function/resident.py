@@ -19,6 +19,8 @@ LIBC = ctypes.CDLL(None)
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
 MOST_REQUEST_BYTES = 1 << 18
+# These threads only tidy up, and a fork does without them.
+HARMLESS_THREADS = ("jemalloc", "polars-ooc-clea")
 
 
 def open_descriptors() -> dict[str, str]:
@@ -27,6 +29,9 @@ def open_descriptors() -> dict[str, str]:
     for link in Path("/proc/self/fd").iterdir():
         with contextlib.suppress(OSError):
             mode, target = link.stat().st_mode, str(link.readlink())
+            # importlib.metadata keeps the archives on sys.path open, but has read them already.
+            if target.endswith(".pyz"):
+                continue
             if stat.S_ISREG(mode) or stat.S_ISSOCK(mode) or target.startswith("/dev/nvidia"):
                 found[link.name] = target
     return found
@@ -37,8 +42,7 @@ def _threads() -> list[str]:
     for task in Path("/proc/self/task").iterdir():
         with contextlib.suppress(OSError):
             names += [(task / "comm").read_text().strip()] * (task.name != str(os.getpid()))
-    # This allocator copes with a fork by itself.
-    return [name for name in names if not name.startswith("jemalloc")]
+    return [name for name in names if not name.startswith(HARMLESS_THREADS)]
 
 
 def find_obstacle(descriptors_at_start: dict[str, str]) -> str | None:

@@ -6,6 +6,7 @@ import gc
 import hashlib  # noqa: F401 (Every trial needs it for its seed.)
 import importlib
 import io
+import itertools
 import json
 import linecache
 import os
@@ -23,6 +24,9 @@ import cloudpickle  # noqa: F401 (The pickle refers to it.)
 
 from trawl import _trial
 from trawl._function import resident
+
+# A package loads these only on first use. For PyTorch, that is when an optimizer is made.
+LATE_IMPORTS = {"numpy": "numpy.random", "torch": "torch._dynamo"}
 
 
 class Unpickler(pickle.Unpickler):
@@ -45,15 +49,14 @@ class Unpickler(pickle.Unpickler):
 def _preload(names: list[str]) -> bool:
     """Returns whether the process may fork. If not, each trial starts a process of its own."""
     descriptors = resident.open_descriptors()
-    for name in names:
+    late = (module for package, module in LATE_IMPORTS.items() if package in sys.modules)
+    for name in itertools.chain(names, late):
         try:
             # A name may be that of something within a module, or of an optional one.
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
         except BaseException:
             return False  # The trial will meet the same error, and show it in its own log.
-    if "numpy" in sys.modules:
-        importlib.import_module("numpy.random")
     if obstacle := resident.find_obstacle(descriptors):
         print(f"trawl: each trial loads its imports afresh, because they {obstacle}")
     return not obstacle
@@ -70,9 +73,8 @@ def _seed_libraries() -> None:
 
 def _report(result: Any, metric: str) -> None:
     if result is None:
-        if metric not in _trial.reported:
-            names = ", ".join(map(repr, _trial.reported)) or "nothing"
-            print(f"trawl: the function returned None and logged {names}", file=sys.stderr)
+        if Path(os.environ["TRAWL_METRICS_FILE"]).stat().st_size == 0:
+            print("trawl: the function returned None, and did not call trawl.log", file=sys.stderr)
         return
     if not isinstance(result, Mapping) and not hasattr(result, "__float__"):
         raise TypeError(
