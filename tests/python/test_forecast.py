@@ -83,6 +83,14 @@ def test_the_levels_of_an_index_name_the_series() -> None:
     assert forecast.index.dtypes.equals(frame.index.dtypes)
 
 
+def test_dates_that_are_text_come_back_as_times() -> None:
+    frame = shops([1, 2]).astype({"shop": "Int16"})
+    frame["day"] = frame.day.dt.strftime("%d.%m.%Y")
+    forecast = trawl.forecast(frame, "sales", group="shop", **OPTIONS).predict()
+    assert list(forecast.day) == [pd.Timestamp("2024-02-26")] * 2
+    assert forecast.shop.dtype == "Int16"
+
+
 def test_columns_may_have_any_names() -> None:
     names = [1, 0, "-a,b", ("x", "y")]
     frame = pd.DataFrame({name: weekly(100 * (at + 1)) for at, name in enumerate(names)})

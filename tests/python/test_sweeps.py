@@ -49,6 +49,20 @@ def test_a_dict_is_run_and_its_results_are_frames(capsys: pytest.CaptureFixture[
         sweep.status()
 
 
+def test_classes_and_text_are_predicted() -> None:
+    rows = [f"{row // 10 % 2 + row % 3 / 10},{['007', '=b'][row // 10 % 2]}" for row in range(200)]
+    Path("steps.csv").write_text("\n".join(["x,kind", *rows]))
+    tiny = {"parameters": {"neurons": 4, "epochs": 1}}
+    data = {"path": "steps.csv", "target": "kind"}
+    guesses = trawl.run({"task": "label", "data": data} | tiny).predict(part="test")
+    assert set(guesses.actual) == {"007", "=b"}
+    assert guesses.probability.dtype == "float64"
+
+    Path("words.txt").write_text("to be - or not to be\n" * 200)
+    sweep = trawl.run({"task": "language", "data": {"path": "words.txt"}} | tiny)
+    assert sweep.generate("--to", length=5).startswith("--to")
+
+
 def test_text_is_never_taken_for_a_flag(box: Sandbox) -> None:
     Path(box.spec(name="--help")).rename("--version.yaml")
     sweep = trawl.run("--version.yaml", state="-state", cores=1)

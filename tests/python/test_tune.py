@@ -133,6 +133,9 @@ def test_another_version_of_python_is_refused_clearly(box: Sandbox) -> None:
 FICKLE = """
 import copy, dataclasses, enum, os, pathlib, time
 from random import random
+import pandas as pd, polars as pl
+
+FRAMES = [library.DataFrame({"a": [1.5, 2], "b": ["x", "y"]}) for library in (pd, pl)]
 
 class Colour(enum.Enum):
     RED = 1
@@ -143,11 +146,12 @@ class Settings:
 
 SETTINGS = Settings(set("abcdefgh"))
 if os.path.exists("../started"):
-    copy.deepcopy(SETTINGS)
+    copy.deepcopy(SETTINGS), FRAMES[0].a.sum(), FRAMES[0].groupby("b").sum(), repr(FRAMES)
 STARTED, OPEN = os.path.abspath("../started"), os.path.abspath("../open")
 
 def objective(parameters):
     assert Colour.RED and SETTINGS.names and random() < 1 and "a" in {"a", "b", "c", "d"}
+    assert [frame["a"].sum() for frame in FRAMES] == [3.5, 3.5]
     saved = trawl.checkpoint_dir() / "saved"
     if parameters["x"] == 2 and not os.path.exists(OPEN):
         saved.touch()
