@@ -20,6 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kLog = "log";
+
 // The sockets keep messages apart, so that a message needs no length before it.
 std::pair<Descriptor, Descriptor> MakePacketSockets() {
   std::array<int, 2> ends{};
@@ -67,15 +69,16 @@ ProgramProcess::Launch CopyInto(const fs::path& scratch, ProgramProcess::Launch 
 
 }  // namespace
 
-Resident::Resident(const ProgramProcess::Launch& first) {
+Resident::Resident(const ProgramProcess::Launch& first)
+    : reaper_(Start(first)), log_(open((scratch_.path() / kLog).c_str(), O_RDONLY | O_CLOEXEC)) {}
+
+ChildProcess Resident::Start(const ProgramProcess::Launch& first) {
   ProgramProcess::Launch launch = CopyInto(scratch_.path(), first);
   launch.variables["TRAWL_PRELOAD_FD"] = std::to_string(ChildProcess::kPassedDescriptor);
   auto [ours, theirs] = MakePacketSockets();
   requests_ = std::move(ours);
-  const fs::path log = scratch_.path() / "log";
-  reaper_.emplace(StartReaper(launch, Reach::kDescendants,
-                              {.log_file = log, .passed_descriptor = theirs.get()}));
-  log_ = Descriptor(open(log.c_str(), O_RDONLY | O_CLOEXEC));
+  return StartReaper(launch, Reach::kDescendants,
+                     {.log_file = scratch_.path() / kLog, .passed_descriptor = theirs.get()});
 }
 
 Resident::~Resident() { AwaitEnd(); }
@@ -98,14 +101,14 @@ std::string Resident::TakeOutput() const {
 
 bool Resident::WasKilled() {
   const std::scoped_lock lock(mutex_);
-  const int signal = reaper_->Poll().value_or(ExitStatus()).signal;
+  const int signal = reaper_.Poll().value_or(ExitStatus()).signal;
   return signal == SIGKILL || signal == SIGTERM;
 }
 
 void Resident::AwaitEnd() {
   const std::scoped_lock lock(mutex_);
-  reaper_->Signal(kReaperKill);
-  reaper_->Wait();
+  reaper_.Signal(kReaperKill);
+  reaper_.Wait();
 }
 
 Fork::Fork(std::shared_ptr<Resident> resident, const ProgramProcess::Launch& launch, int output,

@@ -35,11 +35,13 @@ class Resident {
   void AwaitEnd();
 
  private:
+  ChildProcess Start(const ProgramProcess::Launch& first);
+
   RunFolder scratch_;
   Descriptor requests_;
-  Descriptor log_;
   std::mutex mutex_;  // Guards the reaper.
-  std::optional<ChildProcess> reaper_;
+  ChildProcess reaper_;
+  Descriptor log_;
 };
 
 // One run's fork of a Resident, which signals it and reaps it on our behalf. Destroying this object
