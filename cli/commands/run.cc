@@ -6,7 +6,9 @@
 #include "cli/commands/output.h"
 #include "client/sweeps/launch.h"
 #include "client/sweeps/training.h"
+#include "common/os/bundle.h"
 #include "common/os/capacity.h"
+#include "common/spec/spec.h"
 #include "ingest/datasets/files.h"
 #include "ingest/specs/data_section.h"
 #include "ingest/specs/spec_reader.h"
@@ -23,10 +25,17 @@ struct SweepSource {
   std::optional<Index> season;
   std::string split;
   std::string budget;
+  std::string name;
+  std::filesystem::path attachment;
 
   void Declare(Flags& flags) {
-    flags.Add("SPEC", &path, "The sweep's YAML file, or a data file to forecast",
+    flags.Add("SPEC", &path,
+              "The sweep's YAML file, - for standard input, or a data file to forecast",
               {.required = true});
+    flags.Add("--name", &name, "The sweep's name (default: the spec's, or the file's)",
+              {.type = "NAME"});
+    flags.Add("--attach", &attachment, "A generated file for each run of a program to find",
+              {.type = "FILE"});
     AddColumns(flags, reading);
     flags.Add("--horizon", &horizon, "How many rows to forecast (default: 1)",
               {.syntax = "N", .least = 1, .most = Dataset::kMostValues, .heading = kDataHeading});
@@ -41,7 +50,7 @@ struct SweepSource {
 };
 
 ingest::SweepInput ReadSource(const SweepSource& source, const client::LocalWorker& worker) {
-  const auto& [path, reading, horizon, season, split, budget] = source;
+  const auto& [path, reading, horizon, season, split, budget, name, attachment] = source;
   if (reading.targets.empty() &&
       (ingest::KindOf(path) != ingest::FileKind::kTable || ingest::IsJsonSpec(path))) {
     RequireNoDataFlags(reading, horizon || season || !split.empty());
@@ -72,6 +81,16 @@ ingest::SweepInput LoadInput(const Destination& destination, const SweepSource& 
                              const client::LocalWorker& worker = {}) {
   if (destination.local()) RequireSupport(worker.device, worker.Executable());
   ingest::SweepInput input = ReadSource(source, worker);
+  if (!source.name.empty()) {
+    if (!ingest::IsUtf8(source.name)) throw BadInput("--name must be valid text");
+    input.spec.set_name(source.name);
+    ValidateSpec(input.spec);
+  }
+  if (!source.attachment.empty()) {
+    if (!input.project) throw BadInput("--attach goes with the spec of a program");
+    input.upload = AddToBundle(input.upload, source.attachment);
+    input.project->incidental.insert(source.attachment.filename());
+  }
   if (!input.summary.empty()) Say(input.summary);
   SayNotes(input.notes);
   if (!input.spec_text.empty()) {

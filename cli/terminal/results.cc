@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/terminal/csv.h"
+#include "cli/terminal/events.h"
 #include "cli/terminal/text_table.h"
 #include "client/view/importance.h"
 #include "client/view/problems.h"
@@ -58,8 +59,9 @@ void PrintResults(client::Client& client, const std::string& sweep, Format forma
   // A table has said the rest. The other formats go to programs, where nobody would see it.
   if (format == Format::kTable) return;
   if (client::IsTied(described))
-    std::cerr << "There is no winner: " << client::DescribeTie(described) << ".\n";
-  std::cerr << problems.DescribeWarnings(described);
+    Terminal().OnMessage(Concat("There is no winner: ", client::DescribeTie(described), "."));
+  if (const std::string warnings = problems.DescribeWarnings(described); !warnings.empty())
+    Terminal().OnMessage(Trimmed(warnings));
 }
 
 void PrintImportance(client::Client& client, const std::string& sweep, Format format) {
@@ -73,7 +75,7 @@ void PrintImportance(client::Client& client, const std::string& sweep, Format fo
     std::cout << "parameter,importance\n";
     for (const auto& [parameter, share] : importance.shares)
       std::cout << TextCell(parameter) << ',' << NumberCell(share) << '\n';
-    std::cerr << importance.summary << '\n';
+    Terminal().OnMessage(importance.summary);
   } else if (importance.shares.empty()) {
     std::cout << importance.summary << '\n';
   } else {

@@ -34,6 +34,10 @@ std::vector<std::string> MatchFiles(const std::filesystem::path& folder,
 std::string PackFiles(const std::filesystem::path& folder, const std::vector<std::string>& paths,
                       std::string_view manifest = {});
 
+// Returns the bundle with one more file at its top. Throws BadInput if that name is taken, or as
+// PackFiles does.
+std::string AddToBundle(std::string_view bundle, const std::filesystem::path& file);
+
 struct SizedFile {
   std::string path;
   Index bytes = 0;

@@ -8,6 +8,7 @@ configure_file(bridge_sources.h.in ${PROJECT_BINARY_DIR}/generated/worker/progra
 trawl_library(trawl_programs
   SOURCES checkpoint_copy.cc open_files.cc outputs.cc printed_metrics.cc printout.cc
           program_process.cc project_layout.cc run_folder.cc
+          launcher.cc reaper.cc resident.cc
   PUBLIC trawl_preprocessing trawl_os
   PRIVATE nlohmann_json::nlohmann_json)
 target_sources(trawl_programs PRIVATE metrics_file.cc recorded_metrics.cc wandb_bridge.cc)

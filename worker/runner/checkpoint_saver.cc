@@ -81,7 +81,7 @@ void CheckpointSaver::Try(const std::function<void()>& step) {
 
 CheckpointCopy::OpenFileFinder CheckpointSaver::OpenFileFinderFor(
     const ProgramProcess& program) const {
-  return [this, &program] { return FindOpenFiles(program.reaper_id(), folder_); };
+  return [this, &program] { return FindOpenFiles(program.root_id(), folder_); };
 }
 
 }  // namespace trawl::worker
