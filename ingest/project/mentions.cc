@@ -13,10 +13,9 @@ bool IsInFileName(unsigned char c) { return IsInWord(c) || c == '.' || c == '-';
 
 std::vector<std::string> Pieces(std::string_view text, bool (*belongs)(unsigned char)) {
   std::vector<std::string> pieces;
-  for (auto start = std::ranges::find_if(text, belongs); start != text.end();) {
-    const auto end = std::find_if_not(start, text.end(), belongs);
-    pieces.emplace_back(start, end);
-    start = std::find_if(end, text.end(), belongs);
+  for (std::size_t start = 0, end = 0; start < text.size(); start = ++end) {
+    while (end < text.size() && belongs(text[end])) ++end;
+    if (end > start) pieces.emplace_back(text.substr(start, end - start));
   }
   return pieces;
 }

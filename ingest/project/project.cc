@@ -30,13 +30,13 @@ constexpr Index kMostFolderEntries = 1'000;
 constexpr Index kMostJsonFiles = 50;
 constexpr Index kMostEntriesSeen = 20'000;
 
-// Every run unpacks the bundle, so it takes no more files once it is this large.
-struct Limit {
+// Every run unpacks the bundle, so only so much is sent that the spec does not name.
+struct Room {
   Index files;
   Index bytes;
 };
-constexpr Limit kLimitForUsed{.files = 5'000, .bytes = 50'000'000};
-constexpr Limit kLimitForUnused{.files = 500, .bytes = 5'000'000};
+constexpr Room kRoomForUsed{.files = 5'000, .bytes = 50'000'000};
+constexpr Room kRoomForUnused{.files = 500, .bytes = 5'000'000};
 
 // True for a home folder, for those above it, and for a shared one such as /tmp.
 bool HoldsMoreThanAProject(const fs::path& folder) {
@@ -101,7 +101,6 @@ class Survey {
 
   void Send(const std::string& path, Index bytes, const std::string& text, bool is_used) {
     if (!project_.sent.emplace(path, bytes).second) return;
-    bytes_ += bytes;
     std::error_code unseen;
     if (equivalent(Whole(path), request_.spec, unseen) || IsOwnOutput(Whole(path)) ||
         (RoleOf(Whole(path)) == Role::kSettings && IsSweepSpec(text))) {
@@ -112,8 +111,8 @@ class Survey {
     }
   }
 
-  // Lists a folder, and has each entry wait or stay.
-  void Open(const std::string& folder) {
+  // Returns the sorted entries of a folder that are worth a look.
+  std::vector<std::string> List(const std::string& folder) {
     const bool holds_program = folder.empty() || HasUnder(request_.started, folder);
     std::vector<std::string> paths;
     std::error_code unseen;
@@ -123,7 +122,7 @@ class Survey {
       if (!is_folder && !entry->is_regular_file(unseen)) continue;
       if (std::ssize(paths) >= kMostFolderEntries) {
         project_.left[folder + (holds_program ? "*" : "")] = Reason::kData;
-        if (!holds_program) return;
+        if (!holds_program) return {};
         // The code lies among the data, so the rest of the names are searched for it.
         const bool has_room = std::ssize(paths) < kMostEntriesSeen / 2;
         if (!has_room || (!is_folder && RoleOf(entry->path()) > Role::kSettings)) continue;
@@ -132,6 +131,12 @@ class Survey {
     }
     entries_seen_ += std::ssize(paths);
     std::ranges::sort(paths);
+    return paths;
+  }
+
+  // Has each entry of a folder wait or stay.
+  void Open(const std::string& folder) {
+    const std::vector<std::string> paths = List(folder);
     const bool is_crowded = project_.left.contains(folder + "*");
     const auto json_files =
         std::ranges::count_if(paths, [](const auto& path) { return path.ends_with(".json"); });
@@ -204,6 +209,7 @@ class Survey {
   }
 
   void TakeUnused() {
+    room_ = kRoomForUnused;
     while (!waiting_.empty()) {
       const std::string path = std::move(waiting_.front());
       waiting_.pop_front();
@@ -247,17 +253,14 @@ class Survey {
     std::error_code unseen;
     const auto bytes = static_cast<Index>(file_size(Whole(path), unseen));
     if (unseen || access(Whole(path).c_str(), R_OK) != 0) return Reason::kData;
-    const Limit limit = is_used ? kLimitForUsed : kLimitForUnused;
-    if (bytes > kMostFileBytes || std::ssize(project_.sent) >= limit.files ||
-        bytes_ + bytes > limit.bytes) {
-      return Reason::kLarge;
-    }
+    if (bytes > std::min(kMostFileBytes, room_.bytes) || room_.files == 0) return Reason::kLarge;
     const Role role = RoleOf(Whole(path));
     if (IsUnnamedSecret(request_.folder, path, "*")) {
       // Without this file the program could not start, even on this machine.
       if (is_used && role <= Role::kJson) needed_secrets_.insert(path);
       return Reason::kSecret;
     }
+    room_ = {.files = room_.files - 1, .bytes = room_.bytes - bytes};
     const bool is_text = role <= Role::kJson;
     Send(path, bytes, is_text ? ReadFile(Whole(path), kMostBundleBytes) : "", is_used && is_text);
     return std::nullopt;
@@ -298,7 +301,7 @@ class Survey {
   std::set<fs::path> linked_;        // The folders that were entered through a link.
   std::set<std::string> needed_secrets_;
   Index entries_seen_ = 0;
-  Index bytes_ = 0;
+  Room room_ = kRoomForUsed;
 };
 
 std::pair<std::string_view, std::string_view> WordsFor(Reason reason) {

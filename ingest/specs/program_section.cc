@@ -88,6 +88,27 @@ fs::path ChooseFolder(const YamlNode& root, const fs::path& spec_path,
   return StaysInside(beside.lexically_relative(here)) ? here : beside;
 }
 
+void AddListedFiles(const YamlNode& root, ProjectRequest& request) {
+  const fs::path& folder = request.folder;
+  for (const YamlNode& pattern : root.EntriesOf("files")) {
+    const std::vector<std::string> matches = Match(pattern, folder);
+    if (matches.empty()) {
+      throw pattern.Refusal("no file in the project's folder, ", Printable(folder.native()),
+                            ", matches ", Quoted(pattern.text));
+    }
+    for (const std::string& path : matches) {
+      if (StateDirectory::Keeps(folder / path) || request.started.contains(path)) continue;
+      (IsUnnamedSecret(folder, path, pattern.text) ? request.secrets : request.listed).insert(path);
+    }
+    if (std::ssize(request.started) + std::ssize(request.listed) > kMostBundleFiles) {
+      throw pattern.Refusal(Quoted(pattern.text), " brings the program past ",
+                            FormatCount(kMostBundleFiles, "file"),
+                            "; name only those that it needs");
+    }
+  }
+  for (const std::string& path : request.listed) request.secrets.erase(path);
+}
+
 void AppendTexts(const YamlNode& node, std::string& text) {
   text += node.text + "\n";
   for (const YamlNode& child : node.children) AppendTexts(child, text);
@@ -158,8 +179,7 @@ bool SoundsHigherBetter(const std::string& name) {
 ProjectRequest ReadProject(const YamlNode& root, const fs::path& spec_path,
                            std::vector<std::string>& notes) {
   ProjectRequest request{.folder = ChooseFolder(root, spec_path, notes), .spec = spec_path};
-  const fs::path& folder = request.folder;
-  request.started = FindCommandFiles(root, folder);
+  request.started = FindCommandFiles(root, request.folder);
   // A program with a full path must be on the workers already.
   if (const YamlNode* program = root.Find("program");
       program != nullptr && !program->text.starts_with('/')) {
@@ -169,23 +189,7 @@ ProjectRequest ReadProject(const YamlNode& root, const fs::path& spec_path,
                              " in the spec's folder or in the working directory");
     }
   }
-  for (const YamlNode& pattern : root.EntriesOf("files")) {
-    const std::vector<std::string> matches = Match(pattern, folder);
-    if (matches.empty()) {
-      throw pattern.Refusal("no file in the project's folder, ", Printable(folder.native()),
-                            ", matches ", Quoted(pattern.text));
-    }
-    for (const std::string& path : matches) {
-      if (StateDirectory::Keeps(folder / path) || request.started.contains(path)) continue;
-      (IsUnnamedSecret(folder, path, pattern.text) ? request.secrets : request.listed).insert(path);
-    }
-    if (std::ssize(request.started) + std::ssize(request.listed) > kMostBundleFiles) {
-      throw pattern.Refusal(Quoted(pattern.text), " brings the program past ",
-                            FormatCount(kMostBundleFiles, "file"),
-                            "; name only those that it needs");
-    }
-  }
-  for (const std::string& path : request.listed) request.secrets.erase(path);
+  AddListedFiles(root, request);
   request.only_named = root.Find("files") != nullptr && root.EntriesOf("files").empty();
   for (const YamlNode& pattern : root.EntriesOf("outputs"))
     request.outputs.insert(fs::path(pattern.text).lexically_normal());

@@ -99,8 +99,9 @@ def test_a_running_program_is_listed_and_has_no_windows_a_second(box: Sandbox) -
 
 @pytest.mark.parametrize("state", ["work/runs", "work"])
 def test_a_new_file_starts_afresh_and_names_the_paused_sweep(box: Sandbox, state: str) -> None:
-    body = f"[ -e {box.folder}/go ] || sleep 999; echo loss=$(ls | wc -l)"
+    body = f"[ -e {box.folder}/go ] || sleep 999; echo loss=$(cat version)"
     command = ["run", script(box, body, [1], files=["."]), "--state", state]
+    (box.folder / "work/version").write_text("1")
 
     def run_and_interrupt() -> str:
         run = box.start("trawl", *command)
@@ -115,7 +116,9 @@ def test_a_new_file_starts_afresh_and_names_the_paused_sweep(box: Sandbox, state
 
     (box.folder / "go").touch()
     (box.folder / "work/notes.txt").write_text("a thought\n")
+    (box.folder / "work/version").write_text("2")
     printed, said = box.trawl(*command, "--format", "json")
+    assert "'notes.txt', 'version' have changed" in said
     (advice,) = re.findall(rf"trawl (resume {paused} .*)", said)
     box.trawl(*advice.split())
     (old,) = box.json("results", paused, "--state", state)["trials"]

@@ -17,11 +17,10 @@ LARGE = "x" * 1_100_000
 
 
 @pytest.fixture(autouse=True)
-def surroundings(box: Sandbox) -> None:
+def surroundings(box: Sandbox, tmp_path_factory: pytest.TempPathFactory) -> None:
     box.environment["PATH"] += f":{Path(sys.executable).parent}"
     for name in ["HOME", "TMPDIR"]:
-        (box.folder / f".{name}").mkdir()
-        box.environment[name] = str(box.folder / f".{name}")
+        box.environment[name] = str(tmp_path_factory.mktemp(name))
 
 
 def write(folder: Path, files: dict[str, str]) -> None:
@@ -72,7 +71,7 @@ def test_a_project_runs_unchanged(box: Sandbox, case: str, spec: str, is_home: b
         str(p.relative_to(CASES / case)) for p in (CASES / case).rglob("*.py")
     }
     printed, said = box.trawl("run", spec, "--cores=1")
-    assert "The winner, with rate 0.3," in printed
+    assert re.search(r"Best: score \S+ with rate 0.3", printed)
     assert re.search(r"travels with \d+ files? ", said)
 
 
@@ -189,7 +188,7 @@ def test_local_data_is_found_by_its_old_paths_and_is_neither_copied_nor_removed(
     assert inodes in box.trawl("logs")[0]
     assert (box.folder / "app/data/downloaded").exists()
     assert "left no file" in box.trawl("fetch", status=2)[1]
-    assert not any((box.folder / ".TMPDIR").iterdir())
+    assert not any(Path(box.environment["TMPDIR"]).iterdir())
 
 
 def test_each_trial_writes_its_own_files(box: Sandbox) -> None:
@@ -257,12 +256,23 @@ WAITING_FILES = {"net.py": "SCALE = 1", "data/rows.bin": "123", "plot.py": "", "
 
 def test_a_sweep_outlives_stray_files_and_a_move(box: Sandbox) -> None:
     sweep = pause(box, project(box, WAITING, WAITING_FILES | {"README.md": ""}))
-    strays = ["README.md", "nohup.out", "results.txt", "results.json", "a.ipynb", "plot.py", "new.py"]
+    strays = [
+        "README.md",
+        "nohup.out",
+        "results.txt",
+        "results.json",
+        "a.ipynb",
+        "plot.py",
+        "new.py",
+    ]
     write(box.folder / "app", dict.fromkeys(strays, "1"))
     shutil.copytree(box.folder / "app", box.folder / "moved")
     shutil.rmtree(box.folder / "app")
     printed, said = box.trawl("run", "moved/sweep.yaml", "--format=json")
-    assert f"Continuing sweep {sweep}" in said and "'plot.py', 'results.json' have changed" in said
+    assert (
+        f"Continuing sweep sweep ({sweep})" in said
+        and "'plot.py', 'results.json' have changed" in said
+    )
     assert losses(json.loads(printed)) == [3]
 
     wider = (box.folder / "moved/sweep.yaml").read_text().replace("[1]", "[1, 2]")
@@ -295,7 +305,7 @@ def test_a_released_versions_sweep_is_extended_and_continued(box: Sandbox) -> No
     box.trawl("pause", "program")
     box.start_worker("--allow-commands")
     printed, said = box.trawl("run", spec.name, "--format=json")
-    assert "Continuing sweep jz4twxjc" in said
+    assert "Continuing sweep program (jz4twxjc)" in said
     assert losses(json.loads(printed)) == [0, 1, 4, 9]
 
 
