@@ -120,6 +120,7 @@ void AddProject(TextTable& facts, const ingest::Project& project) {
   facts.Add({"project", project.folder.native()});
   // The files nearest the top come first, since they say most about the project.
   std::vector<std::string> sent;
+  sent.reserve(project.sent.size());
   for (const auto& [path, bytes] : project.sent) sent.push_back(path);
   std::ranges::stable_sort(sent, {},
                            [](const std::string& path) { return std::ranges::count(path, '/'); });

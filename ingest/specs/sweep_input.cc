@@ -139,6 +139,7 @@ SweepInput AssembleProgram(SpecFile file, const std::filesystem::path& spec_path
                                 SomeQuoted(secrets), "; to send one, name it under 'files'"));
   }
   std::vector<std::string> paths;
+  paths.reserve(project.sent.size());
   for (const auto& [path, bytes] : project.sent) paths.push_back(path);
   return {.spec = std::move(file.spec),
           .upload = PackFiles(project.folder, paths, EncodeManifest(project.manifest)),

@@ -116,8 +116,8 @@ class ProjectLayout::Builder {
       return file != contents_.files.end() && HasContents(origin_ / path, file->second);
     };
     const std::vector<std::string>& code = manifest_.essential;
-    if (folder.st_ino == static_cast<ino_t>(manifest_.inode))
-      return code.empty() || std::ranges::any_of(code, is_there);
+    const auto inode = static_cast<Index>(folder.st_ino);
+    if (inode == manifest_.inode) return code.empty() || std::ranges::any_of(code, is_there);
     return !code.empty() && std::ranges::all_of(code, is_same);
   }
 
