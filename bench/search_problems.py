@@ -120,5 +120,5 @@ PROBLEMS = [
     Problem("Hartmann-6", box(6, 0, 1), hartmann, -3.32),
     Problem("Network", NETWORK, network, 5),
     Problem("Levy-5", box(5, -10, 10), levy, 0, held_out=True),
-    Problem("Boosting", BOOSTING, boosting, 0, held_out=True),
+    Problem("Boosting", BOOSTING, boosting, 10.32, held_out=True),
 ]

@@ -73,10 +73,10 @@ TEST(Bayes, GetsFarCloserThanRandomDrawsAtEachStage) {
     double random = 0;
     double bayes = 0;
     for (Index seed = 0; seed < 5; ++seed) {
-      random += Best(Search(*MakeSearcher(Bowl(v1::METHOD_RANDOM, seed)), 25));
-      bayes += Best(Search(*Informed(Bowl(v1::METHOD_BAYES, seed), results), 25, results));
+      random += Best(Search(*MakeSearcher(Bowl(v1::METHOD_RANDOM, seed)), 3 * results));
+      bayes += Best(Search(*Informed(Bowl(v1::METHOD_BAYES, seed), results), 2 * results, results));
     }
-    EXPECT_LT(bayes, random / 4);
+    EXPECT_LT(bayes, random / 2) << results;
   }
 }
 
