@@ -39,23 +39,28 @@ class ListSearcher final : public Searcher {
 };
 
 // Proposes seeded random points, so a larger `run_cap` begins with the same ones. A search that has
-// an end draws from a finite space without repeats.
+// an end draws from a finite space without repeats. A space with conditions may have finite parts
+// even if it is infinite, and repeats are avoided there too, unless values have probabilities.
 class RandomSearcher final : public Searcher {
  public:
   explicit RandomSearcher(const v1::Spec& spec)
       : space_(spec),
         random_(Random(static_cast<std::uint64_t>(spec.seed())).Fork("search")),
-        shuffled_size_(IsOpenEnded(spec) ? std::nullopt : space_.size()) {}
+        shuffled_size_(IsOpenEnded(spec) ? std::nullopt : space_.size()),
+        redraws_(space_.has_conditions() && !space_.has_probabilities()) {}
 
   v1::Point Ask(Index number) override {
-    if (!shuffled_size_) return space_.Draw(random_, number);
-    const Index size = *shuffled_size_;
-    if (!space_.has_conditions()) return space_.At(DealNext(size));
+    const Index size = shuffled_size_.value_or(0);
+    if (!redraws_) return size > 0 ? space_.At(DealNext(size)) : space_.Draw(random_, number);
     // A shuffle would favour the values of a parent that have the most children.
     v1::Point point = space_.DrawAvoiding(drawn_, random_, number);
     while (!drawn_.insert(Fingerprint(point)).second && dealt_ < size)
       point = space_.At(DealNext(size));
     return point;
+  }
+
+  void Begin(Index /*key*/, const v1::Point& point) override {
+    if (redraws_) drawn_.insert(Fingerprint(point));
   }
 
  private:
@@ -76,10 +81,11 @@ class RandomSearcher final : public Searcher {
   Space space_;
   Random random_;
   std::optional<Index> shuffled_size_;  // Absent if points may repeat.
+  bool redraws_;
   Index dealt_ = 0;
   // The shuffled list of point numbers, wherever it differs from 0, 1, 2, ...
   std::unordered_map<Index, Index> displaced_;
-  TriedPoints drawn_;  // It is filled only for a finite space with conditions.
+  TriedPoints drawn_;  // It is empty unless the searcher redraws.
 };
 
 // Proposes a spec's start points, and then those of its method.

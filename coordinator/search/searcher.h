@@ -16,8 +16,8 @@ class Searcher {
   // the one after the last, and only a sweep that draws as it goes may start above 0.
   virtual v1::Point Ask(Index number) = 0;
 
-  // A searcher that learns is told of each point as it begins, under a key that names it from then
-  // on, and then of each of its results. It ignores a key that it does not know.
+  // If a sweep draws as it goes, its searcher is told of each point as it begins, under a key that
+  // names it from then on, and then of each of its results. It ignores a key that it does not know.
   virtual void Begin(Index /*key*/, const v1::Point& /*point*/) {}
   virtual void Tell(Index /*key*/, const Merit& /*merit*/) {}
 };

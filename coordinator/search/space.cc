@@ -15,10 +15,13 @@ bool Space::has_conditions() const {
   return std::ranges::any_of(parameters(), [](const auto* p) { return !p->conditions().empty(); });
 }
 
+bool Space::has_probabilities() const {
+  return std::ranges::any_of(parameters(),
+                             [](const auto* p) { return !p->probabilities().empty(); });
+}
+
 std::optional<Index> Space::size() const {
-  const bool weighted =
-      std::ranges::any_of(parameters(), [](const auto* p) { return !p->probabilities().empty(); });
-  return weighted ? std::nullopt : tree_.size();
+  return has_probabilities() ? std::nullopt : tree_.size();
 }
 
 v1::Point Space::Draw(const Random& random, Index draw) const {

@@ -25,6 +25,7 @@ class Space {
   // Each comes after its parents.
   std::span<const v1::Parameter* const> parameters() const { return tree_.parameters(); }
   bool has_conditions() const;
+  bool has_probabilities() const;
 
   // Nothing if a range is continuous, if values have probabilities, or if there are too many points
   // to number.

@@ -6,7 +6,6 @@
 
 #include "common/base/error.h"
 #include "common/base/random.h"
-#include "common/spec/search.h"
 #include "coordinator/sweep/points.h"
 
 namespace trawl::coordinator {
@@ -27,7 +26,7 @@ LoadedSweep::LoadedSweep(const SweepContext& context, SweepRecord& sweep)
 }
 
 void LoadedSweep::LoadPage(RunRange range) {
-  if (searcher && (LearnsFromResults(sweep_.spec) || !starts_.empty())) {
+  if (searcher) {
     for (const PointRecord& point : store_.ReadPoints(sweep_.id, range)) {
       searcher->Begin(point.first_run, point.point);
       if (point.best_score || !point.open)

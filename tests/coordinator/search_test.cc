@@ -99,6 +99,14 @@ TEST(RandomSearcher, GivesAParentsValuesEqualChancesAndStillExhaustsTheSpace) {
   EXPECT_EQ(points.size(), 1050);
 }
 
+TEST(RandomSearcher, DoesNotRepeatTheOnlyPointOfOneBranchOfAnInfiniteSpace) {
+  v1::Spec spec = RandomSearch(30);
+  AddChoices(spec, "layers", {1, 2});
+  AddRange(spec, "dropout", v1::Range::DISTRIBUTION_UNIFORM, 0, 0.5);
+  AddCondition(spec, "layers", IntegerValue(2));
+  EXPECT_EQ(std::ranges::count(Draws(spec, "layers"), 1), 1);
+}
+
 TEST(StartingSearcher, PutsItsPointsFirstAndLeavesTheMethodsOthersAsTheyWere) {
   for (const v1::Method method : {v1::METHOD_GRID, v1::METHOD_RANDOM}) {
     v1::Spec spec = Grid({1, 2, 3, 4, 5}, {1});
