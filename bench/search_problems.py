@@ -70,8 +70,8 @@ NETWORK = {
 
 
 def network(point: Point) -> float:
-    """A made-up error of a network, in percent. Its best rate depends on the optimiser, the momentum
-    and the batch, too high a rate diverges, and deeper networks want more dropout."""
+    """A made-up error of a network, in percent. Its best rate depends on the optimiser, momentum
+    and batch, too high a rate diverges, and deeper networks want more dropout."""
     optimizer, momentum, layers = point["optimizer"], point.get("momentum", 0), point["layers"]
     best_rate = {"adam": 1e-3, "sgd": 0.2, "rmsprop": 4e-4}[optimizer] * (1 - momentum)
     excess = math.log10(point["rate"] / best_rate / math.sqrt(point["batch"] / 64))
@@ -102,8 +102,8 @@ BOOSTING = {
 
 
 def boosting(point: Point) -> float:
-    """A made-up error of boosted trees, in percent: a bias that training removes, and a variance that
-    training and depth add."""
+    """A made-up error of boosted trees, in percent: a bias that training removes, and a variance
+    that training and depth add."""
     drop, share = point.get("drop", 0), point.get("share", 1)
     training = point["rate"] * point["rounds"] * (1 - drop)
     penalty = 0.2 * math.log10(point["l2"] / 3) ** 2
