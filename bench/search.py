@@ -147,8 +147,8 @@ def hyperband(build: Path, series: Path) -> None:
                 cells.append(f"{losses[-1]:.4f}, {seconds:.0f}")
             ratios.append(losses[1] / losses[0] - 1)
             epochs.append(results["sweep"]["epochs_trained"])
-            print_row(str(seed), *cells, f"{ratios[-1]:+.1%}", str(epochs[-1]))
-    print_row("Median", "", "", f"{statistics.median(ratios):+.1%}", str(statistics.median(epochs)))
+            print_row(str(seed), *cells, f"{ratios[-1]:+.0%}", str(epochs[-1]))
+    print_row("Median", "", "", f"{statistics.median(ratios):+.0%}", str(statistics.median(epochs)))
 
 
 def classic(build: Path, series: Path) -> None:

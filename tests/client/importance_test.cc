@@ -118,7 +118,7 @@ TEST_F(ImportanceTest, ManyValuesEarnAParameterNothing) {
   AddUniform({"a"});
   Draw(100, [](const v1::Trial& t) {
     const double step = t.parameters().at("two").text() == "w0" ? 0 : 1;
-    return step + (std::sqrt(3) * At(t, "a")) + (0.5 * Noise(t));
+    return step + (std::numbers::sqrt3 * At(t, "a")) + (0.5 * Noise(t));
   });
   ExpectShares({{"many", 0}, {"two", 0.5}, {"a", 0.5}}, 0.08);
 }
