@@ -8,7 +8,9 @@ FUZZ_SECONDS ?= 30
 within = scripts/within.sh
 
 .PHONY: build demo test lint format sanitize fuzz bench bench-sweeps bench-files bench-search
+.PHONY: bench-tune
 .PHONY: bench-load bench-quality configure clean build-cuda package package-cuda test-deploy
+.PHONY: test-frameworks
 
 build: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target programs
@@ -32,6 +34,10 @@ package-cuda: build-cuda
 test-deploy: package
 	@TRAWL_BIN=$(BUILD)/package/trawl/bin $(within) deploy -- \
 	  python -B -m pytest tests/deploy $(PYTEST_FLAGS)
+
+test-frameworks: build
+	@TRAWL_BIN=$(BUILD)/bin PYTHONPATH=tests/end_to_end $(within) frameworks -- \
+	  python -B -m pytest tests/frameworks $(PYTEST_FLAGS)
 
 lint: configure
 	@$(within) build -- cmake --build $(BUILD) --target trawl_generated trawl_page
@@ -62,6 +68,9 @@ bench-files: build
 bench-search: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target suggester programs
 	@$(within) search -- python -B bench/search.py --build $(BUILD) $(BENCH_FLAGS)
+
+bench-tune: build
+	@TRAWL_BIN=$(BUILD)/bin PYTHONPATH=python $(within) python -- python -B bench/tune.py $(BENCH_FLAGS)
 
 bench-quality: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target engine_timer programs

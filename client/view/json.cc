@@ -37,6 +37,12 @@ Json BaselineJson(const v1::Baseline& baseline) {
   return json;
 }
 
+Json MetricJson(const v1::Metric& metric) {
+  Json json{{"name", metric.name()}, {"goal", metric.maximize() ? "maximize" : "minimize"}};
+  if (metric.ranks_best_epoch()) json["summary"] = "best";
+  return json;
+}
+
 Json VerdictJson(const v1::Sweep& sweep) {
   const std::optional<Verdict> verdict = Judge(sweep, sweep.best());
   const Verdict figures = verdict.value_or(Verdict());
@@ -46,6 +52,22 @@ Json VerdictJson(const v1::Sweep& sweep) {
           {"model", OrNull(judged, figures.model)},
           {"baseline", OrNull(judged, figures.baseline)},
           {"p_value", OrNull(judged, figures.p_value)}};
+}
+
+Json ProjectJson(const ingest::Project& project) {
+  constexpr std::size_t kMostListed = 1000;
+  Json sent = Json::array();
+  for (const auto& [path, bytes] : project.sent) {
+    if (sent.size() < kMostListed) sent.push_back({{"path", path}, {"bytes", bytes}});
+  }
+  Json left = Json::array();
+  for (const auto& [path, reason] : project.left) {
+    if (left.size() < kMostListed)
+      left.push_back({{"path", path}, {"reason", ingest::Name(reason)}});
+  }
+  return {{"folder", project.folder.native()}, {"bytes", project.bytes()},
+          {"sent_count", project.sent.size()}, {"sent", sent},
+          {"left_count", project.left.size()}, {"left", left}};
 }
 
 Json ExcludedWorkersJson(const v1::Sweep& sweep) {
@@ -179,9 +201,7 @@ Json SweepJson(const v1::Sweep& sweep) {
           {"verdict", VerdictJson(sweep)},
           {"tied", IsTied(sweep)},
           {"excluded_workers", ExcludedWorkersJson(sweep)},
-          {"metric",
-           {{"name", sweep.metric().name()},
-            {"goal", sweep.metric().maximize() ? "maximize" : "minimize"}}},
+          {"metric", MetricJson(sweep.metric())},
           {"engine", Name(sweep.engine())},
           {"engine_reason", sweep.engine_reason()},
           {"created_unix_seconds", sweep.created_unix_seconds()},
@@ -269,6 +289,9 @@ void WriteJson(const v1::ListWorkersResponse& list, std::ostream& out) {
   Json workers = Json::array();
   for (const auto& worker : list.workers()) {
     const v1::WorkerProfile& profile = worker.profile();
+    Json cards = Json::array();
+    for (const v1::Card& card : profile.cards())
+      cards.push_back({{"uuid", card.uuid()}, {"name", card.name()}});
     workers.push_back(
         {{"id", profile.id()},
          {"name", profile.name()},
@@ -282,13 +305,15 @@ void WriteJson(const v1::ListWorkersResponse& list, std::ostream& out) {
          {"standby", profile.standby_for_gpu_bytes() > 0},
          {"cpu_utilization", worker.figures().cpu_utilization()},
          {"gpu", OrNull(!profile.gpu().empty(), GpuJson(profile.gpu(), worker.figures().gpu()))},
+         {"cards", cards},
          {"samples_per_second", worker.samples_per_second()},
          {"seconds_since_heartbeat", worker.seconds_since_heartbeat()}});
   }
   Write({{"workers", workers}}, out);
 }
 
-void WriteJson(const v1::PlanSweepResponse& plan, std::ostream& out) {
+void WriteJson(const SweepPlan& sweep_plan, std::ostream& out) {
+  const auto& [plan, project] = sweep_plan;
   Write({{"trials", plan.trials()},
          {"runs", plan.runs()},
          {"epochs", plan.epochs()},
@@ -301,6 +326,7 @@ void WriteJson(const v1::PlanSweepResponse& plan, std::ostream& out) {
          {"gpus", plan.gpus()},
          {"placements", PlacementsJson(plan.placements())},
          {"seconds", OrNull(plan.has_seconds(), plan.seconds())},
+         {"project", project ? ProjectJson(*project) : Json()},
          {"warnings", std::vector<std::string>(plan.warnings().begin(), plan.warnings().end())}},
         out);
 }
