@@ -77,6 +77,20 @@ std::vector<std::string> DescribeScope(const v1::Sweep& sweep, const v1::Trial& 
   return sentences;
 }
 
+void SharedLead::Add(const v1::Trial& trial) {
+  const std::string& metric = sweep_.metric().name();
+  const std::optional<double> score = FindMetric(trial.metrics(), metric);
+  if (score && trial.run() != sweep_.best().run() &&
+      score == FindMetric(sweep_.best().metrics(), metric))
+    runs_.insert(trial.run());
+}
+
+std::string SharedLead::Describe() const {
+  if (runs_.empty() || sweep_.tied()) return "";
+  return Concat("It ties with ", FormatCount(std::ssize(runs_), "other trial"), " on ",
+                Printable(sweep_.metric().name()), ".");
+}
+
 void EdgeHints::Add(const v1::Trial& trial) {
   for (const std::string& name : sweep_.varying_parameters()) {
     const std::optional<double> value = NumberOf(trial, name);
@@ -99,16 +113,31 @@ bool EdgeHints::HasEvidence() const {
          (!verdict || verdict->outcome == Verdict::Outcome::kBetter);
 }
 
+// Whether the winner's own training says that going further would gain nothing.
+bool EdgeHints::IsSpent(const std::string& name, bool downwards) const {
+  const v1::Trial& best = sweep_.best();
+  const std::optional<double> best_epoch = FindMetric(best.metrics(), "best_epoch");
+  if (IsProgram(sweep_) || !best_epoch) return false;
+  // The counts past the best epoch all tie, so only a run that was still improving wants more.
+  if (name == "epochs") return downwards || best_epoch < NumberOf(best, name);
+  // A linear map starts out fitted. If training only harms it, a lower rate just trains it less.
+  const auto linear = best.parameters().find("linear");
+  return name == "learning_rate" && downwards && *best_epoch == 1 &&
+         linear != best.parameters().end() && linear->second.flag();
+}
+
 bool EdgeHints::CanGrow(const std::string& name, const Values& values, bool downwards) const {
   const double lowest = values.begin()->first;
   const double highest = values.rbegin()->first;
-  // A program's parameter has no known range. It is guessed to stop at 0, and a switch at 1.
-  const bool is_switch = values.size() == 2 && lowest == 0 && highest == 1;
-  if (IsProgram(sweep_)) return !IsLabel(name) && !is_switch && (!downwards || lowest != 0);
-  // Layers 0 and 1 are a linear model and a recurrent one, which the verdict already compares.
-  if (name == "layers" && is_switch) return false;
-  // With patience, the counts past the best epoch all tie.
-  if (name == "epochs" && downwards && sweep_.best().metrics().contains("best_epoch")) return false;
+  // A program's parameter has no known range. It is guessed to stop at 0, a count to start at 1,
+  // and a fraction to end at 1.
+  if (IsProgram(sweep_)) {
+    const bool counts = std::ranges::all_of(
+        values, [](const auto& value) { return value.first == std::floor(value.first); });
+    const bool at_limit =
+        downwards ? lowest == 0 || (lowest == 1 && counts) : highest == 1 && lowest >= 0;
+    return !IsLabel(name) && !at_limit;
+  }
   const ParameterRule& rule = FindRule(name, TaskOf(sweep_));
   return downwards ? lowest > rule.min : highest < rule.max;
 }
@@ -136,6 +165,8 @@ std::vector<std::string> EdgeHints::Describe(const v1::Spec& spec) const {
   constexpr Index kFringe = 20;
   // Among fewer drawn values than this, the best is often the outermost by chance.
   constexpr Index kLeastDrawn = 20;
+  // Of two values, the better is always at an end.
+  constexpr Index kLeastValues = 3;
   if (!HasEvidence()) return {};
   std::vector<std::string> hints;
   for (const std::string& name : sweep_.varying_parameters()) {
@@ -144,13 +175,15 @@ std::vector<std::string> EdgeHints::Describe(const v1::Spec& spec) const {
     if (!best || found == values_.end()) continue;
     const Values& values = found->second;
     const Index count = std::ssize(values);
-    if (count < 2 || (IsDrawn(spec, name) && sweep_.runs() < kLeastDrawn * sweep_.repeats()))
+    if (count < kLeastValues ||
+        (IsDrawn(spec, name) && sweep_.runs() < kLeastDrawn * sweep_.repeats()))
       continue;
     const Index fringe = (count - 1) / kFringe;
     const Index below = std::distance(values.begin(), values.lower_bound(*best));
     const bool low = below <= fringe;
     if (!low && count - 1 - below > fringe) continue;
-    if (!CanGrow(name, values, low) || !IsClearlyAhead(values, fringe, low)) continue;
+    if (IsSpent(name, low) || !CanGrow(name, values, low) || !IsClearlyAhead(values, fringe, low))
+      continue;
     hints.push_back(Concat("The best ", Printable(name), ", ", FormatParameter(sweep_.best(), name),
                            ", is at the ", low ? "bottom" : "top", " of its range; try ",
                            low ? "lower" : "higher", " values."));

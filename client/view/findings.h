@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,6 +18,21 @@ std::string Headline(const v1::Sweep& sweep, const v1::Trial& trial);
 
 // Sentences on what a trial's score stands for, if that is more than one training on one series.
 std::vector<std::string> DescribeScope(const v1::Sweep& sweep, const v1::Trial& trial);
+
+// Finds the runs whose score is exactly the winner's, which the ranks put in an arbitrary order.
+class SharedLead {
+ public:
+  explicit SharedLead(v1::Sweep sweep) : sweep_(std::move(sweep)) {}
+
+  void Add(const v1::Trial& trial);
+
+  // A sentence that counts them. It is empty if there are none, or if all the trials are tied.
+  std::string Describe() const;
+
+ private:
+  v1::Sweep sweep_;
+  std::set<Index> runs_;
+};
 
 // Finds the parameters whose best value is at an end of their range, which could go further.
 class EdgeHints {
@@ -38,6 +54,7 @@ class EdgeHints {
   using Values = std::map<double, Tried>;
 
   bool HasEvidence() const;
+  bool IsSpent(const std::string& name, bool downwards) const;
   bool CanGrow(const std::string& name, const Values& values, bool downwards) const;
   bool IsClearlyAhead(const Values& values, Index fringe, bool at_bottom) const;
 

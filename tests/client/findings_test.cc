@@ -35,6 +35,7 @@ struct Search {
     v1::TrialCounts& counts = *sweep.mutable_trials();
     for (const auto& [value, loss, state] : outcomes) {
       v1::Trial& trial = trials.emplace_back();
+      trial.set_run(std::ssize(trials));
       trial.set_state(state);
       (*trial.mutable_parameters())[name] = RealValue(value);
       if (state == v1::TRIAL_STATE_COMPLETED) (*trial.mutable_metrics())["val_loss"] = loss;
@@ -64,12 +65,14 @@ Search WidestWins(const std::string& name = "neurons", v1::Task task = v1::TASK_
 
 TEST(Findings, AWinnerAtTheEdgeOfARangeGetsAHintIfTheRangeCanGrow) {
   EXPECT_THAT(WidestWins().Hints(), ElementsAre(HasSubstr("64, is at the top")));
-  EXPECT_THAT(Search("neurons", {{16, 1}, {32, 2}}).Hints(), ElementsAre(HasSubstr("try lower")));
+  EXPECT_THAT(Search("neurons", {{16, 1}, {32, 2}, {64, 3}}).Hints(),
+              ElementsAre(HasSubstr("try lower")));
   EXPECT_THAT(Search("neurons", {{32, 1}, {16, 2}, {64, 3}}).Hints(), IsEmpty());
-  EXPECT_THAT(Search("dropout", {{0, 1}, {0.2, 2}}).Hints(), IsEmpty());
+  EXPECT_THAT(Search("dropout", {{0, 1}, {0.2, 2}, {0.4, 3}}).Hints(), IsEmpty());
 }
 
-TEST(Findings, AChoiceBetweenALinearAndARecurrentModelIsNoRangeToGrow) {
+TEST(Findings, TheBetterOfTwoValuesIsNoSignOfARangeToGrow) {
+  EXPECT_THAT(Search("learning_rate", {{0.0001, 1}, {0.003, 2}}).Hints(), IsEmpty());
   EXPECT_THAT(Search("layers", {{1, 1}, {0, 2}}).Hints(), IsEmpty());
   EXPECT_THAT(Search("layers", {{2, 1}, {1, 2}, {0, 3}}).Hints(), ElementsAre(HasSubstr("higher")));
 }
@@ -79,7 +82,8 @@ TEST(Findings, TrialsThatNeverRanGiveNoHint) {
   Search running = WidestWins();
   running.sweep.set_state(v1::SWEEP_STATE_RUNNING);
   EXPECT_THAT(running.Hints(), IsEmpty());
-  EXPECT_THAT(Search("neurons", {{64, 1}, {32, 0, kCancelled}}).Hints(), IsEmpty());
+  EXPECT_THAT(Search("neurons", {{64, 1}, {32, 0, kCancelled}, {16, 0, kCancelled}}).Hints(),
+              IsEmpty());
   EXPECT_THAT(Search("neurons", {{64, 1}, {16, 2}, {32, 0, kCancelled}}).Hints(), IsEmpty());
   EXPECT_THAT(Search("neurons", {{32, 1}, {16, 2}, {64, 0, kCancelled}}).Hints(), IsEmpty());
 }
@@ -91,7 +95,7 @@ TEST(Findings, AValueThatDivergedIsPartOfTheRange) {
 
 TEST(Findings, ALeadWithinARoundingOrTheSpreadOfRepeatsGivesNoHint) {
   EXPECT_THAT(Search("neurons", {{64, 1}, {16, 1}, {32, 3}}).Hints(), IsEmpty());
-  EXPECT_THAT(Search("neurons", {{64, 1}, {32, 1.0001}}).Hints(), IsEmpty());
+  EXPECT_THAT(Search("neurons", {{64, 1}, {32, 1.0001}, {16, 2}}).Hints(), IsEmpty());
   Search noisy = WidestWins();
   (*noisy.sweep.mutable_best()->mutable_spread())["val_loss"] = 1.5;
   EXPECT_THAT(noisy.Hints(), IsEmpty());
@@ -102,6 +106,45 @@ TEST(Findings, AProgramsSeedOrSwitchHasNoDirection) {
   for (const char* name : {"seed", "trainer.randomSeed", "random_state", "fold"})
     EXPECT_THAT(WidestWins(name, v1::TASK_PROGRAM).Hints(), IsEmpty()) << name;
   EXPECT_THAT(Search("bias", {{1, 1}, {0, 2}}, v1::TASK_PROGRAM).Hints(), IsEmpty());
+}
+
+TEST(Findings, AProgramsCountStartsAtOneAndItsFractionEndsThere) {
+  const auto hints = [](double best, double next, double worst) {
+    return Search("x", {{best, 1}, {next, 2}, {worst, 3}}, v1::TASK_PROGRAM).Hints();
+  };
+  EXPECT_THAT(hints(1, 2, 4), IsEmpty());
+  EXPECT_THAT(hints(1, 0.8, 0.6), IsEmpty());
+  EXPECT_THAT(hints(1, 1.5, 2), ElementsAre(HasSubstr("try lower")));
+  EXPECT_THAT(hints(0.9, 0.8, 0.6), ElementsAre(HasSubstr("try higher")));
+}
+
+TEST(Findings, OnlyARunThatWasStillImprovingWantsMoreEpochs) {
+  Search search = WidestWins("epochs");
+  double& best_epoch = (*search.sweep.mutable_best()->mutable_metrics())["best_epoch"];
+  best_epoch = 40;
+  EXPECT_THAT(search.Hints(), IsEmpty());
+  best_epoch = 64;
+  EXPECT_THAT(search.Hints(), SizeIs(1));
+}
+
+TEST(Findings, ALinearMapThatTrainingOnlyHarmsWantsNoLowerRate) {
+  Search search("learning_rate", {{0.0001, 1}, {0.001, 2}, {0.01, 3}});
+  v1::Trial& best = *search.sweep.mutable_best();
+  (*best.mutable_metrics())["best_epoch"] = 1;
+  EXPECT_THAT(search.Hints(), SizeIs(1));
+  (*best.mutable_parameters())["linear"].set_flag(true);
+  EXPECT_THAT(search.Hints(), IsEmpty());
+}
+
+TEST(Findings, ALeadThatOtherRunsShareIsSaidToBeATie) {
+  const Search search("neurons", {{16, 1}, {32, 1}, {48, 1}, {64, 2}});
+  SharedLead lead(search.sweep);
+  lead.Add(search.trials[0]);
+  lead.Add(search.trials[3]);
+  EXPECT_EQ(lead.Describe(), "");
+  lead.Add(search.trials[1]);
+  lead.Add(search.trials[2]);
+  EXPECT_EQ(lead.Describe(), "It ties with 2 other trials on val_loss.");
 }
 
 TEST(Findings, ASweepWithNoMetricGivesNoHint) {
