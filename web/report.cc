@@ -90,7 +90,7 @@ Report MakeReport(client::Session& session, const client::Selection& selection) 
 
   const auto boot = [&](const std::string& answers) {
     return ObjectText({{"status", StatusJson(sweep, session.destination())},
-                       {"listing", listing.json},
+                       {"listing", listing.JsonSince(0)},
                        {"curves", curves.JsonSince(0)},
                        {"opening", StringText(found.trial().id())},
                        {"answers", answers}});

@@ -1,12 +1,14 @@
 #include "web/trial_listing.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 #include "client/predict/trained_model.h"
@@ -17,7 +19,10 @@
 #include "client/view/verdict.h"
 #include "client/view/words.h"
 #include "common/model/layout.h"
+#include "common/scoring/metrics.h"
+#include "common/spec/idle_parameters.h"
 #include "common/spec/recipes.h"
+#include "ingest/specs/program_section.h"
 #include "web/json_text.h"
 
 namespace trawl::web {
@@ -30,14 +35,9 @@ constexpr Index kBytesForRunning = 300'000;
 
 // Only the ranked metric of a program has a goal. The page lets the user turn any other guess over.
 bool IsHigherBetterIn(const v1::Sweep& sweep, const std::string& metric) {
-  constexpr auto kGains = std::to_array<std::string_view>(
-      {"acc", "auc", "bleu", "dice", "f1", "iou", "precision", "r2", "recall", "return", "reward",
-       "rouge", "score", "series_won", "throughput"});
   if (metric == sweep.metric().name()) return sweep.metric().maximize();
-  const std::string name = Lowercase(metric);
-  return IsHigherBetter(metric) || std::ranges::any_of(kGains, [&](std::string_view word) {
-           return name.find(word) != std::string::npos;
-         });
+  if (client::IsProgram(sweep)) return ingest::SoundsHigherBetter(metric);
+  return IsHigherBetter(metric) || metric.ends_with(kSeriesWon);
 }
 
 // JavaScript would round a whole number of more than 53 bits.
@@ -52,13 +52,18 @@ void SpellLargeIntegers(Json& parameters) {
 // The trials that the page gets, and their runs.
 class HeldTrials {
  public:
-  HeldTrials(const v1::Sweep& sweep, const v1::GetTrialResponse& found)
-      : sweep_(sweep), found_(found), ranking_(sweep) {}
+  using Held = TrialListing::Held;
+
+  HeldTrials(const v1::Sweep& sweep, const v1::GetTrialResponse& found, Index revision,
+             const TrialListing& earlier)
+      : sweep_(sweep), found_(found), revision_(revision), ranking_(sweep) {
+    for (const Held& held : earlier.trials) earlier_.emplace(held.id, &held);
+  }
 
   // Takes the trials best first.
   void Offer(const v1::Trial& trial) {
     const std::optional<std::string> rank = ranking_.Add(trial);
-    if (HasRoomFor(trial) || trial.id() == found_.trial().id()) Hold(trial, rank);
+    if (HasRoomFor(trial, rank.has_value()) || trial.id() == found_.trial().id()) Hold(trial, rank);
     if (const auto place = places_.find(trial.run()); place != places_.end()) {
       RunState& run = runs_[place->second];
       const bool running = trial.state() == v1::TRIAL_STATE_RUNNING;
@@ -73,15 +78,13 @@ class HeldTrials {
   void Hold(const v1::Trial& trial, const std::optional<std::string>& rank = std::nullopt) {
     if (!ids_.insert(trial.id()).second) return;
     const bool completed = trial.state() == v1::TRIAL_STATE_COMPLETED;
-    Json json = client::TrialJson(trial);
-    SpellLargeIntegers(json["parameters"]);
-    if (rank) json["rank"] = *rank;
-    if (completed && !client::IsProgram(sweep_)) {
-      json["verdict"] = client::DescribeVerdict(sweep_, trial);
-      if (const std::optional<Index> weights = CountWeights(trial)) json["weights"] = *weights;
-    }
-    texts_.push_back(JsonText(json));
-    (completed ? completed_bytes_ : other_bytes_) += std::ssize(texts_.back());
+    Held held{.id = trial.id(), .rank = rank.value_or(""), .signature = SignatureOf(trial)};
+    const auto earlier = earlier_.find(held.id);
+    const bool same = earlier != earlier_.end() && earlier->second->signature == held.signature;
+    held.json = same ? earlier->second->json : JsonOf(trial);
+    held.revision = same ? earlier->second->revision : revision_;
+    (completed ? completed_bytes_ : other_bytes_) += std::ssize(held.json);
+    trials_.push_back(std::move(held));
     queued_ += trial.state() == v1::TRIAL_STATE_QUEUED ? 1 : 0;
     if (places_.emplace(trial.run(), runs_.size()).second) runs_.push_back({.run = trial.run()});
     for (const auto& [name, value] : trial.metrics()) {
@@ -89,7 +92,7 @@ class HeldTrials {
     }
   }
 
-  const std::vector<std::string>& texts() const { return texts_; }
+  std::vector<Held> TakeTrials() { return std::move(trials_); }
   const std::set<std::string>& metrics() const { return metrics_; }
 
   // The runs with all their repeats. Those of the found trial come first.
@@ -108,10 +111,43 @@ class HeldTrials {
   }
 
  private:
-  bool HasRoomFor(const v1::Trial& trial) const {
+  // A trial's metrics come with its state. Its verdict may change as the sweep trains more epochs.
+  std::string SignatureOf(const v1::Trial& trial) const {
+    const std::optional<client::Verdict> verdict = client::Judge(sweep_, trial);
+    return fmt::format("{} {} {} {} {} {} {}", client::Name(trial.state()), trial.seconds(),
+                       trial.weights_kept(), verdict ? client::Name(verdict->outcome) : "",
+                       trial.worker(), trial.error(), trial.note());
+  }
+
+  std::string JsonOf(const v1::Trial& trial) const {
+    Json json = client::TrialJson(trial);
+    SpellLargeIntegers(json["parameters"]);
+    if (client::IsProgram(sweep_)) return JsonText(json);
+    v1::Point point = client::PointOf(trial);
     if (trial.state() == v1::TRIAL_STATE_COMPLETED) {
-      return std::ssize(texts_) < TrialListing::kMostCompleted &&
-             completed_bytes_ < TrialListing::kMostCompletedBytes;
+      json["verdict"] = client::DescribeVerdict(sweep_, trial);
+      if (const std::optional<Index> weights = CountWeights(point)) json["weights"] = *weights;
+    }
+    // A model with no layers has no cell, whichever the spec names.
+    const v1::Point idle = TakeIdleParameters(point);
+    for (const auto& [name, value] : idle.values()) {
+      if (std::ranges::count(sweep_.varying_parameters(), name) == 0)
+        json["parameters"].erase(name);
+    }
+    return JsonText(json);
+  }
+
+  bool HasRoomFor(const v1::Trial& trial, bool best_of_run) const {
+    if (trial.state() == v1::TRIAL_STATE_COMPLETED) {
+      // A run's lesser trials leave room for the best of each run that is still to come.
+      constexpr Index kMostAwaited = 5000;
+      const Index points = sweep_.runs() / std::max<Index>(sweep_.repeats(), 1);
+      const Index to_come =
+          best_of_run ? 0 : std::clamp<Index>(points - ranking_.runs(), 0, kMostAwaited);
+      const Index held = std::ssize(trials_);
+      const Index bytes_each = completed_bytes_ / std::max<Index>(held, 1);
+      return held + to_come < TrialListing::kMostCompleted &&
+             completed_bytes_ + (to_come * bytes_each) < TrialListing::kMostCompletedBytes;
     }
     // Running trials are listed after those that have failed, and get some room of their own.
     const Index reserved = trial.state() == v1::TRIAL_STATE_RUNNING ? 0 : kBytesForRunning;
@@ -120,19 +156,20 @@ class HeldTrials {
   }
 
   // An older coordinator sends no shape.
-  std::optional<Index> CountWeights(const v1::Trial& trial) const {
+  std::optional<Index> CountWeights(const v1::Point& point) const {
     if (!found_.has_shape()) return std::nullopt;
     return client::UnlessRefused([&] {
-      const Recipe recipe =
-          MakeRecipe(client::PointOf(trial), FromProto(found_.shape()), /*sweep_seed=*/0);
+      const Recipe recipe = MakeRecipe(point, FromProto(found_.shape()), /*sweep_seed=*/0);
       return WeightsLayout(recipe.model).size;
     });
   }
 
   const v1::Sweep& sweep_;
   const v1::GetTrialResponse& found_;
+  Index revision_;
+  std::unordered_map<std::string_view, const Held*> earlier_;  // By id.
   client::Ranking ranking_;
-  std::vector<std::string> texts_;
+  std::vector<Held> trials_;
   std::set<std::string> ids_;
   std::set<std::string> metrics_;
   std::vector<RunState> runs_;
@@ -144,12 +181,18 @@ class HeldTrials {
 
 // All that is gathered from the trials as they arrive.
 struct Pass {
-  Pass(v1::Sweep described, const v1::GetTrialResponse& found)
-      : sweep(std::move(described)), held(sweep, found), hints(sweep), importance(found.spec()) {}
+  Pass(v1::Sweep described, const v1::GetTrialResponse& found, Index revision,
+       const TrialListing& earlier)
+      : sweep(std::move(described)),
+        held(sweep, found, revision, earlier),
+        lead(sweep),
+        hints(sweep),
+        importance(found.spec()) {}
 
   void Add(const v1::Trial& trial) {
     held.Offer(trial);
     details.Add(trial);
+    lead.Add(trial);
     hints.Add(trial);
     importance.Add(trial);
     problems.Add(trial);
@@ -158,13 +201,18 @@ struct Pass {
   }
 
   std::vector<std::string> DetailsOf(const v1::Trial& trial) const {
-    if (trial.state() != v1::TRIAL_STATE_COMPLETED || sweep.baseline().empty()) return {};
-    return details.Describe(sweep, trial);
+    if (trial.state() != v1::TRIAL_STATE_COMPLETED) return {};
+    std::vector<std::string> sentences;
+    if (!sweep.baseline().empty()) sentences = details.Describe(sweep, trial);
+    if (const std::string tie = lead.Describe(); !tie.empty() && trial.id() == sweep.best().id())
+      sentences.insert(sentences.begin(), tie);
+    return sentences;
   }
 
   v1::Sweep sweep;
   HeldTrials held;
   client::VerdictDetails details;
+  client::SharedLead lead;
   client::EdgeHints hints;
   client::ImportanceEstimator importance;
   client::Problems problems;
@@ -188,10 +236,24 @@ Json MetricsJson(const v1::Sweep& sweep, std::set<std::string> others) {
 
 }  // namespace
 
-TrialListing ListTrials(client::Client& client, const v1::GetTrialResponse& found) {
+std::string TrialListing::JsonSince(Index revision) const {
+  Json order = Json::array();
+  std::vector<std::string> changed;
+  for (const Held& trial : trials) {
+    order.push_back(Json::array({trial.id, trial.rank}));
+    if (trial.revision > revision) changed.push_back(trial.json);
+  }
+  auto all = members;
+  all.emplace_back("order", JsonText(order));
+  all.emplace_back("changed", ArrayText(changed));
+  return ObjectText(all);
+}
+
+TrialListing ListTrials(client::Client& client, const v1::GetTrialResponse& found, Index revision,
+                        const TrialListing& earlier) {
   std::optional<Pass> pass;
   client.ListTrials(found.sweep().id(), [&](const v1::ListTrialsResponse& page) {
-    if (!pass) pass.emplace(page.sweep(), found);
+    if (!pass) pass.emplace(page.sweep(), found, revision, earlier);
     for (const v1::Trial& trial : page.trials()) pass->Add(trial);
   });
   if (!pass) throw Failure("the coordinator listed no sweep");
@@ -216,6 +278,7 @@ TrialListing ListTrials(client::Client& client, const v1::GetTrialResponse& foun
     }
   }
   listing.notable.insert(listing.notable.end(), pass->first.begin(), pass->first.end());
+  listing.trials = pass->held.TakeTrials();
   listing.runs = pass->held.Runs();
   listing.importance = std::make_shared<client::ImportanceEstimator>(std::move(pass->importance));
 
@@ -224,13 +287,12 @@ TrialListing ListTrials(client::Client& client, const v1::GetTrialResponse& foun
                       {"hints", listing.hints},
                       {"problems", problems},
                       {"otherFailures", std::max<Index>(unexplained, 0)}};
-  listing.json = ObjectText(
-      {{"findings", JsonText(findings)},
-       {"parameters", JsonText(std::vector<std::string>(parameters.begin(), parameters.end()))},
-       {"metrics", JsonText(MetricsJson(sweep, pass->held.metrics()))},
-       {"data", StringText(found.dataset_hash())},
-       {"allTrials", std::to_string(client::AllTrials(sweep.trials()))},
-       {"trials", ArrayText(pass->held.texts())}});
+  listing.members = {
+      {"findings", JsonText(findings)},
+      {"parameters", JsonText(std::vector<std::string>(parameters.begin(), parameters.end()))},
+      {"metrics", JsonText(MetricsJson(sweep, pass->held.metrics()))},
+      {"data", StringText(found.dataset_hash())},
+      {"allTrials", std::to_string(client::AllTrials(sweep.trials()))}};
   return listing;
 }
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 import subprocess
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,7 @@ DRAWN = """new Promise((done) => new PerformanceObserver((list) => {
   for (const mark of list.getEntriesByName("drawn")) done(mark.startTime);
 }).observe({type: "mark", buffered: true}))"""
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+CLICKED = 'new Promise((done) => addEventListener("click", done, {capture: true, once: true}))'
 
 # The keys on which the browser itself acts.
 KEY_CODES = {"Tab": 9, "Enter": 13, "ArrowUp": 38, "ArrowDown": 40}
@@ -105,10 +107,12 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **self.tab)
         for domain in ["Page", "Runtime", "Network", "Log"]:
             self.call(f"{domain}.enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
         self.emulate(screen)
         self.events = []
-        self.call("Page.navigate", url=url)
-        while not self.seen("Page.loadEventFired"):
+        # The blank page may finish loading late, so the event must be this page's own.
+        loaded = (self.call("Page.navigate", url=url)["loaderId"], "load")
+        while loaded not in [(e["loaderId"], e["name"]) for e in self.seen("Page.lifecycleEvent")]:
             self.receive()
         assert not self.seen("Runtime.exceptionThrown")
 
@@ -179,6 +183,9 @@ class Browser:
             self.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=path[:1])
             for point in path[1:]:
                 self.call("Input.dispatchTouchEvent", type="touchMove", touchPoints=[point])
+            # The finger rests before it lifts. A fling would go on, and swallow the next tap.
+            if steps:
+                time.sleep(0.15)
             self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
         else:
             held = {"button": "left", "clickCount": 1}
@@ -191,7 +198,10 @@ class Browser:
     def click(self, target: str | Point) -> None:
         """Clicks or taps a point, or the middle of an element."""
         point = self.locate(target) if isinstance(target, str) else target
+        # A tap becomes a click only some time after the finger has lifted.
+        self.evaluate(f"void (window.clicked = {CLICKED})")
         self.drag(point, point, steps=0)
+        self.evaluate(f"window.clicked.then(() => {PAINTED})")
 
     def press(self, selector: str, *keys: str, shift: bool = False) -> None:
         """Puts the focus on an element, unless the selector is empty, and presses the keys."""

@@ -114,8 +114,9 @@ def test_the_figures_show_the_numbers_that_the_commands_print(
     assert (f"Trial {trial['id']}," if rank else "The winner, with neurons") in said
     own = browser.text(".own-verdict" if rank else "#verdict")
     assert f"test part: MASE {trial['metrics']['test_mase']:#.4g} against" in own
-    assert "The best epochs, 5, is at the top" in browser.text("#hints li")
-    assert "The best epochs, 5, is at the top" in said
+    (hint,) = browser.texts("#hints li")
+    assert hint.startswith("The best learning_rate, 0.01, is at the top")
+    assert hint in said
 
     history = table(box.trawl("results", "--history", *chosen)[0])
     for metric in ["train_loss", "val_loss"]:
@@ -284,7 +285,7 @@ def test_a_wild_value_flattens_nothing(wild: Saved, browser: Browser) -> None:
         assert max(ticks(browser, label)) < 1
     assert "2 runs off the scale" in browser.text("#curves figcaption")
     assert "2 off the scale" in browser.text("#trade-offs figcaption")
-    assert column(browser, "loss")[8:] == ["273", "3.000e39", "diverged", "failed"]
+    assert column(browser, "loss")[8:] == ["273.0", "3.000e39", "diverged", "failed"]
     scroller = 'document.querySelector("#trials .scroller")'
     assert browser.evaluate(f"{scroller}.scrollWidth == {scroller}.clientWidth")
 
@@ -292,7 +293,7 @@ def test_a_wild_value_flattens_nothing(wild: Saved, browser: Browser) -> None:
         '[...document.querySelectorAll(".heat button")].map((cell) =>'
         " [cell.textContent, getComputedStyle(cell).backgroundColor])"
     )
-    assert {"0.1130", "273", "3.000e39", "diverged", "failed"} <= {text for text, _ in cells}
+    assert {"0.1130", "273.0", "3.000e39", "diverged", "failed"} <= {text for text, _ in cells}
     assert len({colour for text, colour in cells if text[0].isdigit()}) == 10
 
 
@@ -305,6 +306,65 @@ def test_a_failure_comes_with_its_remedy_and_its_log(wild: Saved, browser: Brows
     browser.click("#problems .failed button")
     assert "depth 4 and width 3\n" in browser.text("#log pre")
     assert "no room <b>" in browser.text("#log pre")
+
+
+def test_a_plot_is_saved_as_a_picture(grid: Saved, browser: Browser) -> None:
+    browser.open(grid.page)
+    browser.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(grid.box.folder))
+    browser.press(f"{plot('val_loss by epoch')} .surface", "Tab", "Enter")
+    picture = grid.box.folder / "val_loss by epoch.png"
+    eventually(lambda: picture.exists() and picture.read_bytes().endswith(b"IEND\xaeB`\x82"))
+    # A picture of one colour would be a fraction of this size.
+    assert picture.stat().st_size > 15_000
+
+
+@pytest.mark.parametrize(
+    ("summary", "repeats", "sentence"),
+    [
+        ("last", 1, "Trial 1 was scored at epoch 4 "),
+        ("best", 1, "Trial 1 was scored at epoch 2 "),
+        ("best", 2, "Trial 1's repeats were scored at epochs 2 to 3 "),
+    ],
+)
+def test_a_programs_ring_is_where_it_was_scored(
+    box: Sandbox, browser: Browser, summary: str, repeats: int, sentence: str
+) -> None:
+    script = f"""
+        mkdir {box.folder}/first 2>/dev/null && losses="5 3 4 6" || losses="5 4 3 6"
+        for loss in $losses; do echo "loss=$loss best_epoch=1"; done"""
+    metric = {"name": "loss", "summary": summary}
+    box.trawl("run", program(box, script, {"a": 1}, metric=metric, repeats=repeats))
+    show(box, browser)
+    assert sentence in browser.text("#curves .caption")
+    assert len(browser.texts(f"{plot('loss by epoch')} .scored")) == repeats
+
+
+def test_absent_values_ties_and_other_metrics_read_as_they_are(
+    box: Sandbox, browser: Browser
+) -> None:
+    script = """
+        case $1 in
+          a) echo loss=0.00005 dice_loss=2 mAP=0.5;;
+          b) echo loss=0.00005 dice_loss=2 mAP=0.5;;
+          c) echo loss=0.00019 dice_loss=3.35 mAP=0.4;;
+          *) exit 1;;
+        esac"""
+    parameters = {"kind": [*"abcd"], "norm": {"values": ["none"], "when": {"kind": "c"}}}
+    box.trawl("run", program(box, script, parameters, metric="loss"))
+    box.trawl("report", "-o", "page.html")
+    for screen in [PHONE, DESKTOP]:
+        browser.open(box.folder / "page.html", screen)
+        assert browser.evaluate(LAYOUT_FAULTS) == []
+    assert browser.text("#details") == "It ties with 1 other trial on loss."
+    assert {"none", "not set", "no score"} <= set(browser.texts(".parallel .label"))
+    assert column(browser, "dice_loss") == ["2.000", "2.000", "3.350", "–"]  # noqa: RUF001
+    assert browser.texts(f"{plot('loss against kind')} .y text")[0] == "0.00005"
+
+    browser.press('[aria-label="Vertical axis"]', "ArrowDown")
+    browser.press('[aria-label="Horizontal axis"]', "ArrowUp")
+    assert browser.texts(plot("dice_loss against mAP"))
+    assert browser.texts("#trade-offs .chooser button") == ["lower is better", "higher is better"]
+    assert browser.text("#trade-offs .caption").endswith("Ringed: trials 1, 2.")
 
 
 def test_a_sweep_whose_trials_all_fail_says_why(box: Sandbox, browser: Browser) -> None:
@@ -354,8 +414,9 @@ def test_a_random_searchs_labels_never_overlap(box: Sandbox, browser: Browser, p
     }
     spec = program(box, "echo loss=$1", parameters, metric="loss", method="random", run_cap=points)
     box.trawl("run", spec)
+    box.trawl("report", "-o", "page.html")
     for screen in [DESKTOP, PHONE]:
-        show(box, browser, screen=screen)
+        browser.open(box.folder / "page.html", screen)
         assert browser.evaluate(LAYOUT_FAULTS) == []
     cells = browser.evaluate(
         '[...document.querySelectorAll(".heat tbody td")].map((cell) =>'
@@ -367,12 +428,15 @@ def test_a_random_searchs_labels_never_overlap(box: Sandbox, browser: Browser, p
 
 def test_a_pruned_trial_was_never_scored(box: Sandbox, browser: Browser) -> None:
     box.start_coordinator()
-    stopping = {"type": "hyperband", "min_iter": 2, "eta": 2}
-    parameters = {"learning_rate": [0.01, 1e-7, 2e-7], "epochs": ENDLESS}
-    box.submit(box.spec(parameters, early_terminate=stopping))
-    worker = box.start_worker(cores=3)
+    # Of two runs, only one survives a rung. Each has a worker, however few cores there are.
+    stopping = {"type": "hyperband", "min_iter": 2, "eta": 3}
+    workers = [box.start_worker(), box.start_worker()]
+    box.submit(
+        box.spec({"learning_rate": [0.01, 1e-7], "epochs": ENDLESS}, early_terminate=stopping)
+    )
     eventually(lambda: box.query("SELECT 1 FROM sweep_summary WHERE pruned"))
-    worker.stop()
+    for worker in workers:
+        worker.stop()
     pruned = next(t for t in box.json("results")["trials"] if t["state"] == "pruned")
     show(box, browser, "--trial", pruned["id"])
     last = table(box.trawl("results", "--history", "--trial", pruned["id"])[0])[-1]["epoch"]
@@ -419,6 +483,10 @@ def test_any_of_several_series_can_be_found_and_shown(box: Sandbox, browser: Bro
     assert "pool the errors of 3 series" in browser.text("#scope")
     assert "one of 4 series" in browser.text("#forecast > .caption")
     assert "trained on all rows" in browser.text("#coming .caption")
+    for layers, row in {column(browser, "layers")[row]: row for row in range(4)}.items():
+        browser.click(f"#trials tbody tr:nth-child({row + 1}) td")
+        assert ("neurons" in browser.texts("#selected dt")) == (layers == "1")
+    browser.click("#trials tbody td")
 
     errors = [row for row in table(box.trawl("results", "--by-group")[0]) if row["mase"]]
     errors.sort(key=lambda row: -float(row["mase"]))
@@ -478,8 +546,9 @@ def test_a_confusion_matrix_names_every_class_in_full(box: Sandbox, browser: Bro
       return text.left >= box.left - 2 && text.right <= Math.min(box.right + 2, innerWidth) &&
              text.top >= box.top - 2 && text.bottom <= box.bottom + 2;
     }).map((cell) => cell.textContent)"""
+    box.trawl("report", "-o", "page.html")
     for screen in [DESKTOP, PHONE]:
-        show(box, browser, screen=screen)
+        browser.open(box.folder / "page.html", screen)
         assert sorted(browser.evaluate(whole)) == sorted(2 * classes)
 
 
@@ -503,6 +572,23 @@ def test_a_large_sweep_is_paged_and_says_what_is_left_out(box: Sandbox, browser:
     assert column(browser, "neurons") == [str(neurons) for neurons in range(16, 31)]
     browser.press("#trials tbody tr", "End")
     assert (selected(browser), column(browser, "neurons")[-1]) == (1000, "1000")
+
+
+def test_a_crowded_page_has_every_run_and_catches_up_as_it_scrolls(
+    box: Sandbox, browser: Browser
+) -> None:
+    box.write_series(waves(40))
+    # The first rate learns nothing, so thousands of other trials beat its best.
+    rates = [1e-9, *(step / 1000 for step in range(5, 17))]
+    epochs = {"min": 1, "max": 1000, "step": 1}
+    parameters = {"neurons": 2, "window": 2, "learning_rate": rates, "epochs": epochs}
+    box.trawl("run", box.spec(parameters, {"horizon": 1}))
+    show(box, browser)
+    assert "of 13,000 trials, which include the best" in browser.text("#trials .pager")
+    assert column(browser, "rank") == [str(rank) for rank in range(1, 14)]
+    browser.click("#trials tbody tr:nth-child(2) td")
+    browser.locate("#curves")
+    eventually(lambda: f"Trial {selected(browser)} was" in browser.text("#curves .caption"))
 
 
 def test_a_file_keeps_to_its_size_and_says_what_it_lacks(box: Sandbox, browser: Browser) -> None:

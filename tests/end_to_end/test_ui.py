@@ -22,7 +22,7 @@ FOLLOWER = """
       for loss in $(tail -n +$((printed + 1)) {0}/losses); do
         echo "loss=$1.$loss"; printed=$((printed + 1))
       done
-      sleep 0.05
+      sleep 0.2
     done"""
 
 
@@ -150,12 +150,14 @@ def test_it_follows_a_local_run_and_holds_nothing_afterwards(box: Sandbox, tab: 
     eventually(lambda: not tab.texts(".reason"))
     curves = plot("loss by epoch")
     tab.click("#trials tbody tr:nth-child(2) td")
+    # The two runs' curves may come with different polls.
+    eventually(lambda: tab.texts(f"{curves} path.chosen"))
     tab.drag(tab.locate(curves, 0.3), tab.locate(curves, 0.7))
     tab.evaluate("scrollTo(0, 60)")
     with (box.folder / "losses").open("a") as losses:
         losses.write("7\n6\n5\n")
     await_text(tab, "#log pre", "loss=2.5")
-    eventually(lambda: reading(tab, "loss by epoch", "End")["loss"] == "2.500")
+    eventually(lambda: reading(tab, "loss by epoch", "End").get("loss") == "2.500")
     epochs = ticks(tab, "loss by epoch", "x")
     assert 1 < min(epochs) < max(epochs) < 2
     assert (selected(tab), tab.evaluate("scrollY")) == (2, 60)
@@ -188,7 +190,7 @@ def test_resuming_a_local_sweep_trains_it(box: Sandbox, tab: Browser) -> None:
     await_text(tab, ".reason", "The sweep is paused.")
     await_text(tab, "#backtest .caption", "Trial 1,")
 
-    trained = box.query("SELECT epochs_trained FROM sweep_summary")
+    trained = eventually(lambda: box.query("SELECT epochs_trained FROM sweep_summary"))
     tab.click("#resume")
     eventually(lambda: box.query("SELECT epochs_trained FROM sweep_summary") > trained)
     assert ui.process.stop(signal.SIGINT) == 0
@@ -260,6 +262,19 @@ def test_it_lists_the_sweeps_and_workers_and_compares_two(
     await_text(tab, "#backtest .caption", f"Trial {number(results[0]['trials'][1])},")
 
 
+def test_a_new_best_trial_does_not_turn_the_tables_page(box: Sandbox, tab: Browser) -> None:
+    def spec(widths: range) -> str:
+        return program(box, "echo loss=$1", {"a": [*widths]}, metric="loss", name="test")
+
+    box.trawl("run", spec(range(2, 20)))
+    tab.visit(start_ui(box).address)
+    eventually(lambda: tab.texts("#trials .pages"))
+    tab.press('#trials [aria-label="Next page"]', "Enter")
+    box.trawl("extend", "test", spec(range(1, 20)))
+    await_text(tab, "#selected h2", "Trial 19")
+    assert column(tab, "a") == ["16", "17", "18", "19"]
+
+
 def test_a_poll_brings_only_what_has_changed(box: Sandbox) -> None:
     box.start_coordinator()
     box.start_worker("--allow-commands")
@@ -274,7 +289,7 @@ def test_a_poll_brings_only_what_has_changed(box: Sandbox) -> None:
     eventually(
         lambda: [curves[0][2] for _, curves in content(0)["curves"]["runs"]] == [[5], [2.9, 2.8]]
     )
-    eventually(lambda: content(0)["listing"]["trials"][1]["state"] == "running")
+    eventually(lambda: content(0)["listing"]["changed"][1]["state"] == "running")
     revision = content(0)["revision"]
     same = content(revision)
     assert (same["revision"], same["listing"], same["curves"]["runs"]) == (revision, None, [])
@@ -282,3 +297,13 @@ def test_a_poll_brings_only_what_has_changed(box: Sandbox) -> None:
         losses.write("7\n")
     ((_, curves),) = eventually(lambda: content(revision)["curves"]["runs"])
     assert (curves, content(revision)["listing"]) == ([[0, [], [2.9, 2.8, 2.7]]], None)
+
+    (box.folder / "stop").touch()
+    box.finish(sweep)
+    eventually(lambda: content(0)["listing"]["order"] == [[f"{sweep}-2", "1"], [f"{sweep}-1", "2"]])
+    assert [trial["id"] for trial in content(revision)["listing"]["changed"]] == [f"{sweep}-2"]
+
+
+def test_importance_does_not_depend_on_an_earlier_request(box: Sandbox) -> None:
+    sweep = box.json("run", box.spec())["sweep"]["id"]
+    assert "none of them varies" in start_ui(box).get(f"importance?sweep={sweep}")["summary"]

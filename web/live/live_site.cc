@@ -68,7 +68,12 @@ HttpResponse LiveSite::Query(const HttpRequest& request) {
   if (path.empty()) return {.body = page_, .type = "text/html; charset=utf-8"};
   if (path == "api/training")
     return {.body = StringText(training_.FailureOf(request.Get("sweep")))};
-  if (path == "api/importance") return {.body = SweepFor(request)->EstimateImportance()};
+  if (path == "api/importance") {
+    // The page's trials may have come from a remembered answer, after the sweep was forgotten.
+    const std::shared_ptr<LiveSweep> sweep = SweepFor(request);
+    if (!sweep->listed()) sweep->Since(link_.Open(Access::kRead)->client(), 0);
+    return {.body = sweep->EstimateImportance()};
+  }
   if (path == "api/model") return {.body = ModelFor(request)->json};
   if (path == "api/series") {
     const std::shared_ptr<const ModelFigures> model = ModelFor(request);

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "client/view/words.h"
 #include "web/json_text.h"
 #include "web/sweep_json.h"
 
@@ -31,10 +32,12 @@ auto Signature(const v1::Sweep& sweep) {
   return std::tuple(sweep.state(), sweep.trials().SerializeAsString(), running);
 }
 
-// Listing a large sweep may take a tenth of the time. A small one is listed as often as a page
-// asks.
-std::chrono::steady_clock::duration RestAfter(std::chrono::steady_clock::duration listing) {
-  return (10 * listing) - std::chrono::seconds(2);
+// A very large sweep is not listed as often as a page asks, so that listing it takes about a tenth
+// of the time. The rest goes by its size, since a machine that is busy training lists slowly.
+std::chrono::microseconds RestAfterListing(const v1::Sweep& sweep) {
+  constexpr Index kMostWithoutRest = 10'000;
+  constexpr std::chrono::microseconds kRestPerTrial(500);
+  return (client::AllTrials(sweep.trials()) - kMostWithoutRest) * kRestPerTrial;
 }
 
 }  // namespace
@@ -44,10 +47,10 @@ CoordinatorLink::Answer LiveSweep::Since(client::Client& client, Index revision)
   const Index latest = NextRevision();
   const v1::Sweep sweep = client.GetSweep(id_);
   bool current = listing_revision_ > 0 && Signature(listing_.sweep) == Signature(sweep);
-  if (const Clock::time_point start = Clock::now(); !current && start >= rests_until_) {
-    listing_ = ListTrials(client, client.GetTrial({.sweep = sweep.id()}));
+  if (!current && Clock::now() >= rests_until_) {
+    listing_ = ListTrials(client, client.GetTrial({.sweep = sweep.id()}), latest, listing_);
     listing_revision_ = latest;
-    rests_until_ = Clock::now() + RestAfter(Clock::now() - start);
+    rests_until_ = Clock::now() + RestAfterListing(sweep);
     current = true;
   }
   Curves& curves = curves_ ? *curves_ : curves_.emplace(sweep);
@@ -55,16 +58,21 @@ CoordinatorLink::Answer LiveSweep::Since(client::Client& client, Index revision)
 
   // A page that has everything keeps its revision, so that its next request is the same.
   const bool changed = std::max(listing_revision_, curves.last_change()) > revision;
-  return {.json = ObjectText({{"revision", std::to_string(changed ? latest : revision)},
-                              {"listing", listing_revision_ > revision ? listing_.json : "null"},
-                              {"curves", curves.JsonSince(revision)}}),
+  return {.json = ObjectText(
+              {{"revision", std::to_string(changed ? latest : revision)},
+               {"listing", listing_revision_ > revision ? listing_.JsonSince(revision) : "null"},
+               {"curves", curves.JsonSince(revision)}}),
           .complete = current && all_read};
+}
+
+bool LiveSweep::listed() {
+  const std::scoped_lock lock(mutex_);
+  return listing_revision_ > 0;
 }
 
 std::string LiveSweep::EstimateImportance() {
   const std::scoped_lock estimating(importance_mutex_);
   std::unique_lock lock(mutex_);
-  if (listing_revision_ == 0) throw Unavailable("the trials have not been listed yet");
   const std::shared_ptr<const client::ImportanceEstimator> estimator = listing_.importance;
   lock.unlock();
   if (estimator != estimated_) importance_ = ImportanceJson(estimator->Estimate());

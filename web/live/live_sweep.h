@@ -22,8 +22,11 @@ class LiveSweep {
   // content of that revision. A new page has revision 0.
   CoordinatorLink::Answer Since(client::Client& client, Index revision);
 
-  // The Importance of the trials that were last listed. Estimating it does not hold Since up.
-  // Throws Unavailable if they have not been listed.
+  // Whether Since has listed the trials.
+  bool listed();
+
+  // The Importance of the trials that were last listed, which there must be. Estimating it does not
+  // hold Since up.
   std::string EstimateImportance();
 
  private:

@@ -41,7 +41,7 @@ export interface Sweep {
   repeats: number;
   tied: boolean;
   created_unix_seconds: number;
-  metric: { name: string; goal: string };
+  metric: { name: string; goal: string; summary?: "best" };
   baseline: Record<string, unknown>;
   verdict: {
     outcome: "better" | "no_better" | "worse" | null;
@@ -88,6 +88,13 @@ export interface Listing {
   trials: Trial[];
 }
 
+/** It has only the trials that are new or have changed since the page's revision. */
+export interface ListingUpdate extends Omit<Listing, "trials"> {
+  /** A trial that has no rank has an empty one. */
+  order: [id: string, rank: string][];
+  changed: Trial[];
+}
+
 export interface CurvesUpdate {
   metrics: string[];
   /** Epochs that count up from 1 are left out. */
@@ -97,7 +104,7 @@ export interface CurvesUpdate {
 
 export interface ContentUpdate {
   revision: number;
-  listing: Listing | null;
+  listing: ListingUpdate | null;
   curves: CurvesUpdate;
 }
 
@@ -196,7 +203,7 @@ export interface Overview {
 
 export interface Saved {
   status: Status;
-  listing: Listing;
+  listing: ListingUpdate;
   curves: CurvesUpdate;
   /** The trial that is selected at first. */
   opening: string;

@@ -1,5 +1,5 @@
 import type { Trial } from "./data";
-import type { Value } from "./format";
+import { NOT_SET, type Value } from "./format";
 import type { Quantity } from "./quantities";
 
 /** A choice of values, or a range of numbers. It holds values, so that it outlasts a new scale. */
@@ -15,7 +15,7 @@ export function passes(trial: Trial, filter: Filter): boolean {
 export function describeFilter(filter: Filter): string {
   const { name, format } = filter.quantity;
   if ("levels" in filter) {
-    const texts = filter.levels.map((level) => (level === null ? "none" : format(level)));
+    const texts = filter.levels.map((level) => (level === null ? NOT_SET : format(level)));
     return `${name} ${texts.length > 3 ? `${texts[0]} to ${texts.at(-1)}` : texts.join(", ")}`;
   }
   const { low, high } = filter;

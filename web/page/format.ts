@@ -4,6 +4,8 @@ import type { Trial } from "./data";
 export type Value = number | string | null;
 
 export const ABSENT = "–";
+/** The label of the trials that lack a parameter. "none" is a value that many parameters take. */
+export const NOT_SET = "not set";
 
 const grouped = new Intl.NumberFormat("en", { maximumFractionDigits: 12 });
 const collator = new Intl.Collator("en", { numeric: true });
@@ -15,12 +17,16 @@ export function count(number: number, noun?: string, plural = `${noun}s`): strin
   return grouped.format(number) + (noun ? ` ${number === 1 ? noun : plural}` : "");
 }
 
-/** Four significant digits, or a whole number, as the terminal prints a metric. */
-export function formatMetric(value: Value | undefined): string {
+/**
+ * Four significant digits, as the terminal prints a metric. A whole number has no decimals only if
+ * it is a count, so that 2 does not stand beside 3.350.
+ */
+export function formatMetric(value: Value | undefined, isCount = false): string {
   if (typeof value !== "number") return value ?? ABSENT;
   const size = Math.abs(value);
   if (size >= 1e9 || (size < 1e-4 && size > 0)) return withoutPlus(value.toExponential(3));
-  if (size >= 999.95 || Number.isInteger(value)) return grouped.format(Math.round(value));
+  if (size >= 999.95 || (isCount && Number.isInteger(value)))
+    return grouped.format(Math.round(value));
   return value.toPrecision(4);
 }
 
@@ -34,13 +40,14 @@ export function formatParameter(value: Value): string {
   return isDrawn(value) ? formatMetric(value) : withoutPlus(String(value));
 }
 
-/** The shortest text that shows a round number on an axis exactly. */
-export function formatTick(tick: number): string {
-  const value = Number(tick.toPrecision(14));
-  const size = Math.abs(value);
-  return size >= 1e12 || (size < 1e-4 && size > 0)
-    ? withoutPlus(value.toExponential())
-    : grouped.format(value);
+/** The shortest texts that show an axis' round numbers exactly. All have an exponent, or none. */
+export function formatTicks(ticks: number[]): string[] {
+  const values = ticks.map((tick) => Number(tick.toPrecision(14)));
+  const sizes = values.map(Math.abs).filter((size) => size > 0);
+  const exponents = sizes.some((size) => size >= 1e12 || size < 1e-5) || Math.max(...sizes) < 1e-4;
+  return values.map((value) =>
+    exponents && value !== 0 ? withoutPlus(value.toExponential()) : grouped.format(value || 0),
+  );
 }
 
 export function formatSeconds(seconds: Value): string {

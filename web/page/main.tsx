@@ -3,6 +3,7 @@
 import { render } from "preact";
 import { mergeCurves } from "./curves";
 import type { Boot } from "./data";
+import { mergeListing } from "./listing";
 import { LiveApp } from "./live/app";
 import { SavedAnswers } from "./source";
 import { SweepPage } from "./sweep_page";
@@ -14,7 +15,7 @@ render(
     <SavedAnswers.Provider value={boot.answers}>
       <SweepPage
         status={boot.status}
-        content={{ listing: boot.listing, curves: mergeCurves(boot.curves) }}
+        content={{ listing: mergeListing(boot.listing), curves: mergeCurves(boot.curves) }}
         opening={boot.opening}
       />
     </SavedAnswers.Provider>

@@ -27,14 +27,20 @@ export function parameterQuantity(name: string): Quantity {
   };
 }
 
-export function metricQuantity({ name, higher }: Listing["metrics"][number]): Quantity {
+/** A metric is written as a count if it is a whole number in all the trials. */
+export function metricQuantity(
+  { name, higher }: Listing["metrics"][number],
+  trials: Trial[],
+): Quantity {
+  const of = (trial: Trial) => own(trial.metrics, name) ?? null;
+  const isCount = trials.every((trial) => Number.isInteger(of(trial) ?? 0));
   return {
     key: `metric:${name}`,
     name,
     kind: "metric",
     higherIsBetter: higher,
-    of: (trial) => own(trial.metrics, name) ?? null,
-    format: formatMetric,
+    of,
+    format: (value) => formatMetric(value, isCount),
   };
 }
 
@@ -53,13 +59,13 @@ export const WEIGHTS: Quantity = {
   kind: "cost",
   higherIsBetter: false,
   of: (trial) => trial.weights ?? null,
-  format: formatMetric,
+  format: (value) => formatMetric(value, true),
 };
 
 /** A metric's value, with its spread if the trial has repeats. */
-export function formatWithSpread(trial: Trial, metric: string): string {
-  const spread = own(trial.spread, metric);
-  const value = formatMetric(own(trial.metrics, metric));
+export function formatWithSpread(trial: Trial, { name, of, format }: Quantity): string {
+  const spread = own(trial.spread, name);
+  const value = format(of(trial));
   return spread === undefined ? value : `${value} ± ${spread.toPrecision(2)}`;
 }
 

@@ -27,6 +27,8 @@ export interface Scene {
   /** The best trial, unless none ranks above another. */
   winner?: Trial;
   selected?: Trial;
+  /** The id that the user selected last. It is empty while the selection follows the best trial. */
+  chosen: string;
   select(id: string): void;
 }
 
@@ -41,6 +43,18 @@ function toneOfState(trial: Trial): Tone {
   return trial.state === "failed" || trial.state === "diverged" ? "failed" : "stopped";
 }
 
+function tonesOf(trials: Trial[], score?: Quantity): Map<Trial, Tone> {
+  const shades = score && shadesOf(numbersOf(score, trials), score.higherIsBetter);
+  const toneOf = (trial: Trial): Tone => {
+    if (trial.state !== "completed") return toneOfState(trial);
+    const shade = shades?.get(score?.of(trial) as number) ?? 0.1;
+    // The strongest colours go to the fewest trials, so that the best stand out in a crowd.
+    const level = Math.floor(Math.sqrt(shade) * SHADES.length);
+    return SHADES[Math.min(level, SHADES.length - 1)];
+  };
+  return new Map(trials.map((trial) => [trial, toneOf(trial)]));
+}
+
 /** The selection follows the best trial until the user chooses one. */
 export function useScene(status: Status, listing: Listing, opening = ""): Scene {
   const [chosen, select] = useState(opening);
@@ -49,7 +63,7 @@ export function useScene(status: Status, listing: Listing, opening = ""): Scene 
   const ranked = status.sweep.metric.name;
 
   const facts = useMemo(() => {
-    const metrics = listing.metrics.map(metricQuantity);
+    const metrics = listing.metrics.map((metric) => metricQuantity(metric, listing.trials));
     const runs = new Set<number>();
     return {
       parameters: listing.parameters.map(parameterQuantity),
@@ -61,22 +75,13 @@ export function useScene(status: Status, listing: Listing, opening = ""): Scene 
   }, [listing, ranked]);
   const trials = everyTrial ? listing.trials : facts.leaders;
 
+  const ownTones = useMemo(() => tonesOf(listing.trials, facts.score), [listing, facts]);
   const looks = useMemo(() => {
-    const { score } = facts;
-    const shades = score && shadesOf(numbersOf(score, listing.trials), score.higherIsBetter);
     const passesAll = (trial: Trial) => filters.every((filter) => passes(trial, filter));
-    return {
-      passes: passesAll,
-      toneOf(trial: Trial): Tone {
-        if (!passesAll(trial)) return "faint";
-        if (trial.state !== "completed") return toneOfState(trial);
-        const shade = shades?.get(score?.of(trial) as number) ?? 0.1;
-        // The strongest colours go to the fewest trials, so that the best stand out in a crowd.
-        const level = Math.floor(Math.sqrt(shade) * SHADES.length);
-        return SHADES[Math.min(level, SHADES.length - 1)];
-      },
-    };
-  }, [facts, listing, filters]);
+    const tones = new Map(ownTones);
+    for (const trial of listing.trials) if (!passesAll(trial)) tones.set(trial, "faint");
+    return { passes: passesAll, toneOf: (trial: Trial) => tones.get(trial) ?? "faint" };
+  }, [ownTones, filters]);
 
   const [first] = listing.trials;
   const problem = listing.findings.problems[0]?.trial;
@@ -97,6 +102,7 @@ export function useScene(status: Status, listing: Listing, opening = ""): Scene 
       ]),
     winner: first?.rank === "1" ? first : undefined,
     selected: facts.byId.get(chosen) ?? usual,
+    chosen,
     select,
   };
 }

@@ -1,8 +1,14 @@
 import { useMemo } from "preact/hooks";
 import type { Status } from "../data";
-import { ABSENT } from "../format";
+import { ABSENT, count } from "../format";
 import { LinePlot } from "../plots/line_plot";
-import { formatWithSpread, parameterQuantity, SECONDS, WEIGHTS } from "../quantities";
+import {
+  formatWithSpread,
+  metricQuantity,
+  parameterQuantity,
+  SECONDS,
+  WEIGHTS,
+} from "../quantities";
 import { Card, State, trialsOf, useFirst } from "../sections/parts";
 import { Outcome } from "../sections/verdict";
 import { POLL_MILLISECONDS, useAnswer } from "../source";
@@ -31,7 +37,8 @@ function Summary({ side: { status }, look }: { side: Side; look: string }) {
         <State state={sweep.state} />
       </header>
       <p class="caption">
-        {sweep.id} · {sweep.task} · {sweep.trial_counts.completed} of {trialsOf(sweep)} trials
+        {sweep.id} · {sweep.task} · {count(sweep.trial_counts.completed)} of{" "}
+        {count(trialsOf(sweep), "trial")}
         completed
       </p>
       <Outcome sweep={sweep} />
@@ -86,12 +93,15 @@ function Both({ first, second }: { first: Side; second: Side }) {
   const allCurves = useMemo(() => curveLines(sides), [first.curves, second.curves]);
   const [curves, more] = useFirst(allCurves, 6, "metric");
 
-  const metrics = new Set(
-    sides.flatMap(({ listing }) => listing.metrics.filter((m) => m.inTable).map((m) => m.name)),
+  const winners = bests.filter((best) => best !== undefined);
+  const metrics = new Map(
+    sides
+      .flatMap(({ listing }) => listing.metrics.filter(({ inTable }) => inTable))
+      .map((metric) => [metric.name, metricQuantity(metric, winners)]),
   );
-  const metricRows = [...metrics].map((name) => [
-    name,
-    ...bests.map((best) => (best ? formatWithSpread(best, name) : ABSENT)),
+  const metricRows = [...metrics.values()].map((metric) => [
+    metric.name,
+    ...bests.map((best) => (best ? formatWithSpread(best, metric) : ABSENT)),
   ]);
   const rowOf = ({ name, of, format }: typeof SECONDS) => [
     name,

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { mergeCurves } from "../curves";
 import type { ContentUpdate } from "../data";
+import { mergeListing } from "../listing";
 import { POLL_MILLISECONDS, repeat, request } from "../source";
 import type { Content } from "../sweep_page";
 
@@ -11,6 +12,7 @@ export function useContent(sweep: string): Content | undefined {
     let revision = 0;
     let lastText = "";
     return repeat(0, async () => {
+      const asked = performance.now();
       // The status is polled too, and tells the user of any error.
       const text = await request(`content?sweep=${sweep}&revision=${revision}`).catch(() => null);
       if (text === null || text === lastText) return POLL_MILLISECONDS;
@@ -18,12 +20,13 @@ export function useContent(sweep: string): Content | undefined {
       const update: ContentUpdate = JSON.parse(text);
       [revision, lastText] = [update.revision, text];
       setContent((old) => {
-        const listing = update.listing ?? old?.listing;
+        const listing = update.listing ? mergeListing(update.listing, old?.listing) : old?.listing;
         return listing && { listing, curves: mergeCurves(update.curves, old?.curves) };
       });
       // Drawing a large sweep again must leave most of the time to the user.
       await new Promise((drawn) => setTimeout(drawn));
-      return Math.max(POLL_MILLISECONDS, 2 * (performance.now() - start));
+      const now = performance.now();
+      return Math.max(POLL_MILLISECONDS - (now - asked), 2 * (now - start));
     });
   }, [sweep]);
   return content;

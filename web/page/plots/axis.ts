@@ -1,6 +1,6 @@
 // Chooses what an axis spans.
 
-import { compare, isDrawn, type Value } from "../format";
+import { compare, isDrawn, NOT_SET, type Value } from "../format";
 import type { Quantity } from "../quantities";
 
 export type Span = [low: number, high: number];
@@ -104,7 +104,7 @@ export function quantityAxis(
       kind: "level",
       span: [0, levels.length - 1],
       title,
-      labels: levels.map((level) => (level === null ? "none" : quantity.format(level))),
+      labels: levels.map((level) => (level === null ? NOT_SET : quantity.format(level))),
       levels,
       place: (value) => places.get(value) ?? null,
     };

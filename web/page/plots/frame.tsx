@@ -4,9 +4,10 @@ import type { ComponentChildren } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { type Axis, extent, type Span } from "./axis";
 import { type Point, pointOf, useWidth } from "./hooks";
+import { savePicture } from "./picture";
 import { type Reading, Readout } from "./readout";
 import { clamp, makeScale, type Scale } from "./scale";
-import { type Stroke, Strokes } from "./strokes";
+import { type Painting, Strokes } from "./strokes";
 import { horizontalTicks, shorten, verticalTicks, widthOf } from "./ticks";
 
 const TOP = 8;
@@ -41,7 +42,7 @@ type Layout = ReturnType<typeof useFrame>;
 interface Props {
   frame: Layout;
   label: string;
-  strokes?: Stroke[];
+  painting?: Painting;
   reading?: Reading;
   /** The pointer has moved to a point, or has left. */
   onPoint(point: Point | null, event?: PointerEvent): void;
@@ -89,7 +90,16 @@ const spanBetween = (scale: Scale, from: number, to: number): Span =>
 /** A zoom beyond the digits of a number would leave nothing to draw. */
 const isUsable = (span?: Span) => !span || span[1] - span[0] > 1e-12 * Math.abs(span[0]);
 
-export function Frame({ frame, label, strokes, reading, onPoint, onPick, onKey, children }: Props) {
+export function Frame({
+  frame,
+  label,
+  painting,
+  reading,
+  onPoint,
+  onPick,
+  onKey,
+  children,
+}: Props) {
   const { x, y, left, innerWidth, innerHeight, zoom } = frame;
   const press = useRef<Point | null>(null);
   const [box, setBox] = useState<[from: Point, to: Point] | null>(null);
@@ -155,9 +165,9 @@ export function Frame({ frame, label, strokes, reading, onPoint, onPick, onKey, 
       {frame.width > 0 && (
         <>
           <Axes frame={frame} />
-          {strokes && (
+          {painting && (
             <Strokes
-              strokes={strokes}
+              painting={painting}
               left={left}
               top={TOP}
               width={innerWidth}
@@ -219,6 +229,15 @@ export function Frame({ frame, label, strokes, reading, onPoint, onPick, onKey, 
           +
         </button>
       </div>
+      <button
+        type="button"
+        class="save"
+        aria-label="Save as PNG"
+        onMouseDown={(event) => event.preventDefault()}
+        onClick={() => savePicture(frame.element.current as HTMLElement, label)}
+      >
+        ↓ PNG
+      </button>
       <Readout reading={reading && { ...reading, x: reading.x + left }} width={frame.width} />
     </div>
   );

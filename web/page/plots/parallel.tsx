@@ -1,5 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Trial } from "../data";
+import { isCrowded } from "../listing";
 import type { Quantity } from "../quantities";
 import type { Scene } from "../scene";
 import { quantityAxis, type Span } from "./axis";
@@ -14,8 +15,7 @@ import { nameOf } from "./trial_plot";
 const UPRIGHT_HEIGHT = 290;
 const LEAST_COLUMN = 100;
 const ROW = 68;
-const ABSENT_ROOM = 52;
-const MOST_FOLLOWED = 500;
+const ABSENT_ROOM = 76;
 
 function layOut(quantities: Quantity[], trials: Trial[], width: number, upright: boolean) {
   // The labels are to the right of an upright axis, so the last needs more room than the first.
@@ -28,10 +28,10 @@ function layOut(quantities: Quantity[], trials: Trial[], width: number, upright:
     const room = !axis.levels && values.includes(null) ? ABSENT_ROOM : 0;
     const beyondHigh = quantity.kind === "metric" && !quantity.higherIsBetter;
     const [low, high] = upright ? [UPRIGHT_HEIGHT - 10, 30] : [4, width - 4];
-    const inwards = (pixels: number) => (upright ? -0.6 : 1) * pixels;
+    const inwards = (pixels: number) => (upright ? -0.4 : 1) * pixels;
     const pixels: Span = beyondHigh ? [low, high - inwards(room)] : [low + inwards(room), high];
     const scale = makeScale(axis, pixels, 0.03);
-    const margin = upright ? 0 : 14;
+    const margin = upright ? 0 : 24;
     const absent = room > 0 ? (beyondHigh ? high - margin : low + margin) : undefined;
     if (upright) {
       const widest = Math.min(column - 24, place === quantities.length - 1 ? 68 : 160);
@@ -67,15 +67,14 @@ export function Parallel(props: { scene: Scene; quantities: Quantity[]; trials: 
   const strokeOf = (trial: Trial): Stroke => {
     const along = dimensions.map((each) => positionOf(each, each.quantity.of(trial)));
     const across = dimensions.map((each) => each.across);
-    return { x: upright ? across : along, y: upright ? along : across, tone: scene.toneOf(trial) };
+    return { x: upright ? across : along, y: upright ? along : across };
   };
-  const strokes = useMemo(
-    () => (dimensions.length > 0 ? trials.map(strokeOf) : []),
-    [dimensions, scene.toneOf],
-  );
+  const strokes = useMemo(() => (dimensions.length > 0 ? trials.map(strokeOf) : []), [dimensions]);
+  const tones = useMemo(() => trials.map(scene.toneOf), [trials, scene.toneOf]);
+  const painting = { strokes, tones };
   const find = (event: PointerEvent) => {
     const point = pointOf(event, element.current);
-    const trial = trials[nearestStroke(strokes, point, reachOf(event))];
+    const trial = trials[nearestStroke(painting, point, reachOf(event))];
     return trial ? { ...point, trial } : null;
   };
   const pick = (event: PointerEvent) => {
@@ -90,7 +89,7 @@ export function Parallel(props: { scene: Scene; quantities: Quantity[]; trials: 
 
   return (
     <div class="plot parallel" ref={element} style={{ height }}>
-      <Strokes strokes={strokes} width={width} height={height} />
+      <Strokes painting={painting} width={width} height={height} />
       <svg class="marks" width={width} height={height} aria-hidden="true">
         {pointed && <path class="line pointed" d={pathOf(strokeOf(pointed.trial))} />}
         {scene.selected && fits(scene.selected) && (
@@ -110,7 +109,7 @@ export function Parallel(props: { scene: Scene; quantities: Quantity[]; trials: 
           upright={upright}
           room={upright ? Math.min(dimensions[1].across - dimensions[0].across, 132) : width - 40}
           filter={scene.filters.find(({ quantity }) => quantity.key === dimension.quantity.key)}
-          follows={trials.length <= MOST_FOLLOWED}
+          follows={!isCrowded(scene.listing)}
           onPick={pick}
           onFilter={(filter) => scene.setFilter(dimension.quantity, filter)}
         />

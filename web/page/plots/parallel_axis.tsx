@@ -2,7 +2,7 @@
 
 import { useRef, useState } from "preact/hooks";
 import { describeFilter, type Filter } from "../filters";
-import type { Value } from "../format";
+import { NOT_SET, type Value } from "../format";
 import type { Quantity } from "../quantities";
 import { extent, type QuantityAxis, type Span } from "./axis";
 import { DRAG_PIXELS } from "./frame";
@@ -129,7 +129,8 @@ export function ParallelAxis(props: Props) {
       ? { left: across - reach, width: 2 * reach, top: low, height: high - low }
       : { top: across - reach, height: 2 * reach, left: low, width: high - low };
   };
-  const labels = absent === undefined ? ticks : [...ticks, { at: absent, label: "none" }];
+  const lack = quantity.kind === "metric" ? "no score" : NOT_SET;
+  const labels = absent === undefined ? ticks : [...ticks, { at: absent, label: lack }];
   // The title is bold, and so wider than it is measured to be.
   const suffix = axis.kind === "log" ? " (log)" : "";
   const title = shorten(quantity.name, room * 0.84 - widthOf(suffix)) + suffix;

@@ -1,6 +1,5 @@
 // The many marks of a plot. They are painted on a canvas, which a new selection leaves as it is.
 
-import { group } from "d3-array";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { type Point, useMedia } from "./hooks";
 import { TONES, type Tone } from "./tones";
@@ -9,9 +8,14 @@ import { TONES, type Tone } from "./tones";
 export interface Stroke {
   x: number[];
   y: number[];
-  tone: Tone;
   /** A dot that is pinned to an edge is a triangle, which points up for -1 and down for 1. */
   beyond?: number;
+}
+
+/** A filter changes only the tones, so they are kept apart from the pixels. */
+export interface Painting {
+  strokes: Stroke[];
+  tones: Tone[];
 }
 
 export function pathOf({ x, y }: { x: number[]; y: (number | null)[] }): string {
@@ -25,13 +29,19 @@ export function pathOf({ x, y }: { x: number[]; y: (number | null)[] }): string 
   return path;
 }
 
-function paintStroke(context: CanvasRenderingContext2D, { x, y, beyond }: Stroke, radius: number) {
-  context.beginPath();
-  if (x.length > 1) {
-    for (let place = 0; place < x.length; place++) context.lineTo(x[place], y[place]);
+function paintLines(context: CanvasRenderingContext2D, lines: Stroke[], perPath: number) {
+  for (let first = 0; first < lines.length; first += perPath) {
+    context.beginPath();
+    for (const { x, y } of lines.slice(first, first + perPath)) {
+      context.moveTo(x[0], y[0]);
+      for (let place = 1; place < x.length; place++) context.lineTo(x[place], y[place]);
+    }
     context.stroke();
-    return;
   }
+}
+
+function paintDot(context: CanvasRenderingContext2D, { x, y, beyond }: Stroke, radius: number) {
+  context.beginPath();
   if (beyond) {
     context.moveTo(x[0], y[0]);
     context.lineTo(x[0] - 5, y[0] - 8 * beyond);
@@ -42,7 +52,12 @@ function paintStroke(context: CanvasRenderingContext2D, { x, y, beyond }: Stroke
   context.fill();
 }
 
-function paint(canvas: HTMLCanvasElement, strokes: Stroke[], width: number, height: number) {
+function paint(
+  canvas: HTMLCanvasElement,
+  { strokes, tones }: Painting,
+  width: number,
+  height: number,
+) {
   canvas.width = Math.round(width * devicePixelRatio);
   canvas.height = Math.round(height * devicePixelRatio);
   const context = canvas.getContext("2d") as CanvasRenderingContext2D;
@@ -53,26 +68,30 @@ function paint(canvas: HTMLCanvasElement, strokes: Stroke[], width: number, heig
   context.lineWidth = crowded ? 1 / devicePixelRatio : strokes.length > 40 ? 1.1 : 1.5;
   context.globalAlpha = crowded ? 0.35 : 0.85;
   context.lineJoin = "round";
-  const byTone = group(strokes, (stroke) => stroke.tone);
   for (const tone of TONES) {
     context.strokeStyle = context.fillStyle = style.getPropertyValue(`--${tone}`);
-    for (const stroke of byTone.get(tone) ?? []) paintStroke(context, stroke, crowded ? 2 : 3.5);
+    const own = strokes.filter((_, place) => tones[place] === tone);
+    // The lines that a filter leaves out are only a backdrop, which a sample of them makes as well.
+    const stride = tone === "faint" ? Math.ceil(own.length / 500) : 1;
+    const lines = own.filter(({ x }, place) => x.length > 1 && place % stride === 0);
+    paintLines(context, lines, crowded ? 50 : 1);
+    for (const dot of own) if (dot.x.length === 1) paintDot(context, dot, crowded ? 2 : 3.5);
   }
 }
 
 export function Strokes(props: {
-  strokes: Stroke[];
+  painting: Painting;
   left?: number;
   top?: number;
   width: number;
   height: number;
 }) {
-  const { strokes, left = 0, top = 0, width, height } = props;
+  const { painting, left = 0, top = 0, width, height } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const dark = useMedia("(prefers-color-scheme: dark)");
   useLayoutEffect(
-    () => paint(canvas.current as HTMLCanvasElement, strokes, width, height),
-    [strokes, width, height, dark],
+    () => paint(canvas.current as HTMLCanvasElement, painting, width, height),
+    [painting.strokes, painting.tones, width, height, dark],
   );
   return <canvas ref={canvas} style={{ left, top, width, height }} />;
 }
@@ -85,10 +104,10 @@ function distanceToSegment(to: Point, x0: number, y0: number, x1: number, y1: nu
 }
 
 /** The place of the nearest stroke within reach that is not faint, or -1. Ties go to the first. */
-export function nearestStroke(strokes: Stroke[], to: Point, reach: number): number {
+export function nearestStroke({ strokes, tones }: Painting, to: Point, reach: number): number {
   let [nearest, least] = [-1, reach];
-  strokes.forEach(({ x, y, tone }, place) => {
-    if (tone === "faint") return;
+  strokes.forEach(({ x, y }, place) => {
+    if (tones[place] === "faint") return;
     for (let at = 0; at < Math.max(x.length - 1, 1); at++) {
       const next = Math.min(at + 1, x.length - 1);
       const distance = distanceToSegment(to, x[at], y[at], x[next], y[next]);

@@ -2,7 +2,7 @@
 
 import { range, ticks as roundNumbers } from "d3-array";
 import { utcTicks } from "d3-time";
-import { formatMetric, formatTick } from "../format";
+import { formatMetric, formatTicks } from "../format";
 import type { Scale } from "./scale";
 
 export interface Tick {
@@ -68,7 +68,7 @@ function candidates(scale: Scale, wanted: number): [value: number, label: string
     const dates = utcTicks(new Date(low), new Date(high), wanted);
     return dates.map((date, place) => [Number(date), timeLabel(date, place, dates)]);
   }
-  if (span[0] === span[1]) return [[span[0], formatMetric(span[0])]];
+  if (span[0] === span[1]) return [[span[0], formatMetric(span[0], wholeNumbers)]];
   let values: number[] = [];
   // A short axis may have just one round number, which would not show its scale.
   for (let tries = 0; tries < 4 && values.length < 2; tries++) {
@@ -77,8 +77,10 @@ function candidates(scale: Scale, wanted: number): [value: number, label: string
         ? logValues(scale.domain, wanted + tries)
         : roundNumbers(low, high, wanted + tries);
     values = wholeNumbers && high - low > 1 ? found.filter(Number.isInteger) : found;
+    // The padding before the first epoch or step may reach 0, which is neither.
+    if (wholeNumbers && span[0] === 1) values = [...new Set(values.map((value) => value || 1))];
   }
-  return values.map((value) => [value, formatTick(value)]);
+  return formatTicks(values).map((label, place) => [values[place], label]);
 }
 
 /** Keeps every tick, or every second, and so on, until none is too near the next. */

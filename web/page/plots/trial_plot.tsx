@@ -16,7 +16,6 @@ export interface Mark {
   trial: Trial;
   x: number[];
   y: number[];
-  tone: Tone;
 }
 
 interface Props {
@@ -26,6 +25,7 @@ interface Props {
   label: string;
   /** The best is first. They are painted again only if this is another array. */
   marks: Mark[];
+  toneOf(trial: Trial): Tone;
   /** The selected trial's marks, which need not be among the others. */
   chosen: Mark[];
   /** Whether a mark stands for the selected trial. */
@@ -43,7 +43,7 @@ export const nameOf = (trial: Trial) =>
 
 /** Many trials' curves or points, any of which can be selected. */
 export function TrialPlot(props: Props) {
-  const { marks, chosen, isChosen, baseline, onSelect } = props;
+  const { marks, toneOf, chosen, isChosen, baseline, onSelect } = props;
   const frame = useFrame(props.x, props.y, props.height);
   const { x, y } = frame;
   const zoomed = frame.zoom.x !== undefined || frame.zoom.y !== undefined;
@@ -51,16 +51,18 @@ export function TrialPlot(props: Props) {
 
   // A lone point that is off the scale is pinned to its edge, unless the user has zoomed away.
   const strokeOf = (mark: Mark): Stroke => {
-    const [first, tone] = [mark.y[0], mark.tone];
-    if (mark.x.length > 1 || zoomed) return { x: mark.x.map(x.at), y: mark.y.map(y.at), tone };
+    const first = mark.y[0];
+    if (mark.x.length > 1 || zoomed) return { x: mark.x.map(x.at), y: mark.y.map(y.at) };
     const beyond = isOutside(first, y.axis) ? (first > y.axis.span[1] ? -1 : 1) : 0;
     const edge = beyond < 0 ? 0 : frame.innerHeight;
-    return { x: [x.pinned(mark.x[0])], y: [beyond ? edge : y.at(first)], tone, beyond };
+    return { x: [x.pinned(mark.x[0])], y: [beyond ? edge : y.at(first)], beyond };
   };
   const strokes = useMemo(() => (frame.width > 0 ? marks.map(strokeOf) : []), [marks, x, y]);
+  const tones = useMemo(() => marks.map(({ trial }) => toneOf(trial)), [marks, toneOf]);
+  const painting = { strokes, tones };
 
   const find = (point: Point | null, event?: PointerEvent) => {
-    const mark = point && event && marks[nearestStroke(strokes, point, reachOf(event))];
+    const mark = point && event && marks[nearestStroke(painting, point, reachOf(event))];
     return point && mark ? { mark, place: bisectCenter(mark.x, x.invert(point.x)) } : null;
   };
   const choose = (mark?: Mark, place = 0) => {
@@ -70,7 +72,7 @@ export function TrialPlot(props: Props) {
   };
   // Up and down go through the trials by rank. Left and right go along a curve, or across points.
   const step = (key: string) => {
-    const shown = marks.filter((mark) => mark.tone !== "faint");
+    const shown = marks.filter((_, place) => tones[place] !== "faint");
     if (key === "ArrowUp" || key === "ArrowDown") {
       const to =
         key === "ArrowUp" ? shown.findIndex(isChosen) - 1 : shown.findLastIndex(isChosen) + 1;
@@ -109,7 +111,7 @@ export function TrialPlot(props: Props) {
     <Frame
       frame={frame}
       label={props.label}
-      strokes={strokes}
+      painting={painting}
       reading={reading ?? undefined}
       onPoint={(point, event) => setCursor(find(point, event))}
       onPick={(point, event) => {

@@ -2,19 +2,22 @@
 
 import { useMemo } from "preact/hooks";
 import type { Importance as Shares, Trial } from "../data";
+import { isCrowded } from "../listing";
 import type { Quantity } from "../quantities";
 import type { Scene } from "../scene";
 import { useAnswer } from "../source";
 import { HeatMap } from "./heat_map";
 import { Importance } from "./importance";
-import { Card, useFirst } from "./parts";
+import { Card, useFirst, useLastSeen } from "./parts";
 import { Scatter } from "./scatter";
 import { TradeOffs } from "./trade_offs";
 
 const completedOf = (trials: Trial[]) => trials.filter(({ state }) => state === "completed");
 
 /** The trials of one run differ only in a built-in model's epochs, so that plot takes them all. */
-function ByParameter({ scene, score, trials }: { scene: Scene; score: Quantity; trials: Trial[] }) {
+function ByParameter(props: { scene: Scene; score: Quantity }) {
+  const { scene, score } = useLastSeen("by-parameter", props);
+  const trials = useMemo(() => completedOf(scene.trials), [scene.trials]);
   const every = useMemo(() => completedOf(scene.listing.trials), [scene.listing]);
   const trialsFor = ({ name }: Quantity) => (name === "epochs" ? every : trials);
   const [shown, more] = useFirst(
@@ -45,13 +48,12 @@ function ByParameter({ scene, score, trials }: { scene: Scene; score: Quantity; 
 
 export function Analysis({ scene }: { scene: Scene }) {
   const { score, parameters, status } = scene;
-  const completed = useMemo(() => completedOf(scene.trials), [scene.trials]);
+  // A trial that is not the best of its run may still be the best for its time.
+  const completed = useMemo(() => completedOf(scene.listing.trials), [scene.listing]);
   const explains = score && parameters.length > 0 && status.sweep.trial_counts.completed > 0;
   const { data: importance } = useAnswer<Shares>(
     explains ? `importance?sweep=${status.sweep.id}` : null,
-    {
-      every: 2000,
-    },
+    { every: isCrowded(scene.listing) && !status.ended ? 10_000 : 2000 },
   );
   // The heat map opens on the parameters that matter most. In a running sweep it would keep moving.
   const ranked = useMemo(() => {
@@ -70,7 +72,7 @@ export function Analysis({ scene }: { scene: Scene }) {
       {explains && parameters.length > 1 && (
         <HeatMap scene={scene} score={score} parameters={ranked} />
       )}
-      {explains && <ByParameter scene={scene} score={score} trials={completed} />}
+      {explains && <ByParameter scene={scene} score={score} />}
     </>
   );
 }

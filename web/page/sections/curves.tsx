@@ -2,38 +2,36 @@ import { bisectCenter, range } from "d3-array";
 import { useMemo } from "preact/hooks";
 import type { Curves as AllCurves } from "../curves";
 import { own, type Trial } from "../data";
-import { count, formatMetric, numberOf } from "../format";
+import { compare, count, formatMetric, numberOf } from "../format";
 import { type Axis, extent, fittedAxis, isOutside } from "../plots/axis";
 import type { Scale } from "../plots/scale";
 import { type Mark, TrialPlot } from "../plots/trial_plot";
 import type { Scene } from "../scene";
-import { Card, Prose, useFirst } from "./parts";
+import { scoredEpochs } from "../scoring";
+import { Card, Prose, useFirst, useLastSeen } from "./parts";
 
 interface Props {
   scene: Scene;
   curves: AllCurves;
 }
 
-/** The epoch at which a completed trial got its score. A program's is its last, unless it says. */
-function scoredEpoch(trial: Trial, task: string): number | undefined {
-  if (trial.state !== "completed") return undefined;
-  const epochs = task === "program" ? undefined : (trial.parameters.epochs as number);
-  return own(trial.metrics, "best_epoch") ?? epochs;
-}
-
 function Panel({ scene, curves, metric }: Props & { metric: string }) {
   const { leaders, selected, toneOf } = scene;
-  const { repeats, baseline: baselines, task } = scene.status.sweep;
+  const { repeats, baseline: baselines } = scene.status.sweep;
   const baseline = own(baselines, metric) as number | undefined;
   const higher = scene.metrics.find(({ name }) => name === metric)?.higherIsBetter ?? false;
-  const marksOf = (trial: Trial): Mark[] =>
-    range(repeats).flatMap((repeat) => {
-      const curve = curves.runs.get(trial.run + repeat)?.get(metric);
-      return curve ? [{ x: curve.x, y: curve.y, trial, tone: toneOf(trial) }] : [];
-    });
+  const marksOf = (trials: Trial[]): Mark[] => {
+    const marks: Mark[] = [];
+    for (const trial of trials) {
+      for (let run = trial.run; run < trial.run + repeats; run++) {
+        const curve = curves.runs.get(run)?.get(metric);
+        if (curve) marks.push({ x: curve.x, y: curve.y, trial });
+      }
+    }
+    return marks;
+  };
 
-  const marks = useMemo(() => leaders.flatMap(marksOf), [leaders, curves.runs, metric, toneOf]);
-  // A filter changes only the marks' tones, and so leaves the axes as they are.
+  const marks = useMemo(() => marksOf(leaders), [leaders, curves.runs, metric]);
   const { x, y, leaving } = useMemo(() => {
     const epochs: number[] = [];
     const values: number[] = [];
@@ -45,26 +43,22 @@ function Panel({ scene, curves, metric }: Props & { metric: string }) {
     const y = fittedAxis(values, { keep: marks[0]?.y, reference: baseline, mayBeLog: !higher });
     const leaving = marks.filter((mark) => mark.y.some((value) => isOutside(value, y))).length;
     return { x, y, leaving };
-  }, [leaders, curves.runs, metric]);
+  }, [marks]);
 
-  const chosen = selected ? marksOf(selected) : [];
-  const scored = selected && scoredEpoch(selected, task);
+  const chosen = marksOf(selected ? [selected] : []);
+  const scored = selected ? scoredEpochs(selected, scene.status.sweep, curves) : [];
   const stopped =
     selected && ["pruned", "diverged", "failed", "cancelled"].includes(selected.state);
   const annotate = (across: Scale, up: Scale) =>
-    chosen.map((mark, repeat) => {
-      const last = mark.x.length - 1;
-      const place = stopped || scored === undefined ? last : bisectCenter(mark.x, scored);
-      const [left, top] = [
-        across.at(stopped ? mark.x[last] : (scored ?? mark.x[last])),
-        up.pinned(mark.y[place]),
-      ];
-      if (stopped)
-        return <path key={repeat} class="cross" d={`M${left - 4} ${top - 4}l8 8m0-8l-8 8`} />;
-      return (
-        scored !== undefined && (
-          <circle key={repeat} class="dot scored" cx={left} cy={top} r={4.5} />
-        )
+    range(repeats).map((repeat) => {
+      const curve = selected && curves.runs.get(selected.run + repeat)?.get(metric);
+      const epoch = stopped ? curve?.x.at(-1) : scored[repeat];
+      if (!curve || epoch === undefined) return null;
+      const [left, top] = [across.at(epoch), up.pinned(curve.y[bisectCenter(curve.x, epoch)])];
+      return stopped ? (
+        <path key={repeat} class="cross" d={`M${left - 4} ${top - 4}l8 8m0-8l-8 8`} />
+      ) : (
+        <circle key={repeat} class="dot scored" cx={left} cy={top} r={4.5} />
       );
     });
 
@@ -84,12 +78,13 @@ function Panel({ scene, curves, metric }: Props & { metric: string }) {
         height={170}
         label={`${metric} by epoch`}
         marks={marks}
+        toneOf={toneOf}
         chosen={chosen}
         isChosen={(mark) => mark.trial.run === selected?.run}
         baseline={baseline}
         describe={(mark, place) => [
           ["epoch", count(mark.x[place])],
-          [metric, formatMetric(mark.y[place])],
+          [metric, formatMetric(mark.y[place], y.wholeNumbers)],
         ]}
         onSelect={(trial) => scene.select(trial.id)}
         annotate={annotate}
@@ -108,8 +103,12 @@ function describeSelected({ scene, curves }: Props): string {
   const last = count(Math.max(...own.map(({ x }) => x[x.length - 1])));
   if (selected.state !== "completed")
     return `${name} got no score, and its curve ends at epoch ${last} (×).`;
-  const scored = scoredEpoch(selected, status.sweep.task);
-  return scored === undefined ? "" : `${name} was scored at epoch ${count(scored)} (○).`;
+  const scored = scoredEpochs(selected, status.sweep, curves);
+  if (scored.length === 0) return "";
+  const [first, final] = extent(scored).map((epoch) => count(epoch));
+  return first === final
+    ? `${name} was scored at epoch ${first} (○).`
+    : `${name}'s repeats were scored at epochs ${first} to ${final} (○).`;
 }
 
 function Legend({ scene }: { scene: Scene }) {
@@ -126,14 +125,15 @@ function Legend({ scene }: { scene: Scene }) {
 }
 
 /** Every run's curves, with a plot for each metric. A metric with no second epoch has none. */
-export function Curves({ scene, curves }: Props) {
+export function Curves(props: Props) {
+  const { scene, curves } = useLastSeen("curves", props);
   const { metric, repeats, task } = scene.status.sweep;
   const [drawable, single] = useMemo(() => {
     const runs = [...curves.runs.values()];
     const longest = (name: string) =>
       extent([0, ...runs.map((run) => run.get(name)?.x.length ?? 0)])[1];
     const others = curves.metrics.filter((name) => name !== metric.name);
-    const names = [metric.name, ...(task === "program" ? others.sort() : others)];
+    const names = [metric.name, ...(task === "program" ? others.sort(compare) : others)];
     const lengths = names.map(longest);
     return [names.filter((_, at) => lengths[at] > 1), names.filter((_, at) => lengths[at] === 1)];
   }, [curves.runs, metric.name]);

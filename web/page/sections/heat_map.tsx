@@ -1,11 +1,11 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Trial } from "../data";
-import { compare, formatMetric, isDrawn, numberOf, type Value } from "../format";
+import { compare, isDrawn, NOT_SET, numberOf, type Value } from "../format";
 import { clamp } from "../plots/scale";
 import type { Quantity } from "../quantities";
 import { type Scene, shadesOf } from "../scene";
 import { shaded } from "./confusion";
-import { Card, Choice } from "./parts";
+import { Card, Choice, useLastSeen } from "./parts";
 
 const MOST_BANDS = 8;
 
@@ -31,7 +31,7 @@ function bandsOf({ of, format }: Quantity, trials: Trial[]): Bands {
   });
   if (all.includes(null)) members.push([null]);
   const brief = (value: Value) => {
-    if (value === null) return "none";
+    if (value === null) return NOT_SET;
     if (!isDrawn(value)) return format(value);
     const rounded = Number((value as number).toPrecision(3));
     return Math.abs(rounded) < 0.001 ? rounded.toExponential() : format(rounded);
@@ -45,15 +45,8 @@ function bandsOf({ of, format }: Quantity, trials: Trial[]): Bands {
 }
 
 /** The best score for each pair of two parameters' values. The parameters are two or more. */
-export function HeatMap({
-  scene,
-  score,
-  parameters,
-}: {
-  scene: Scene;
-  score: Quantity;
-  parameters: Quantity[];
-}) {
+export function HeatMap(props: { scene: Scene; score: Quantity; parameters: Quantity[] }) {
+  const { scene, score, parameters } = useLastSeen("heat-map", props);
   const [keys, setKeys] = useState<{ rows?: string; columns?: string }>({});
   const down = parameters.find(({ key }) => key === keys.rows) ?? parameters[0];
   const others = parameters.filter((parameter) => parameter !== down);
@@ -97,7 +90,7 @@ export function HeatMap({
         title={`Trial ${numberOf(trial)}`}
         onClick={() => scene.select(trial.id)}
       >
-        {value === null ? trial.state : formatMetric(value)}
+        {value === null ? trial.state : score.format(value)}
       </button>
     );
   };
@@ -138,8 +131,8 @@ export function HeatMap({
             <tr>
               <td class="name">{down.name}</td>
               {columns.labels.map((label, column) => (
-                <th key={column} scope="col">
-                  {label}
+                <th key={column} scope="col" title={label}>
+                  <span>{label}</span>
                 </th>
               ))}
             </tr>
@@ -147,7 +140,9 @@ export function HeatMap({
           <tbody>
             {cells.map((line, row) => (
               <tr key={row}>
-                <th scope="row">{rows.labels[row]}</th>
+                <th scope="row" title={rows.labels[row]}>
+                  <span>{rows.labels[row]}</span>
+                </th>
                 {line.map((trial, column) => (
                   <td key={column}>{cell(trial, row, column)}</td>
                 ))}

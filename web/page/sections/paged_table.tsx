@@ -21,6 +21,8 @@ interface Props<Row> {
   rows: Row[];
   idOf(row: Row): string;
   selected?: string;
+  /** What the user chose, if the selection can also move by itself. */
+  chosen?: string;
   onSelect(row: Row): void;
   pageSize: number;
   children?: ComponentChildren;
@@ -57,10 +59,10 @@ export function PagedTable<Row>(props: Props<Row>) {
   const page = Math.min(wantedPage, lastPage);
   const shown = rows.slice(page * pageSize, (page + 1) * pageSize);
 
-  // A selection that was made elsewhere turns to its page. New rows do not.
+  // A choice that the user made elsewhere turns to its page. New rows, or a new best, do not.
   useLayoutEffect(() => {
     if (place >= 0) setPage(Math.floor(place / pageSize));
-  }, [selected]);
+  }, [props.chosen ?? selected]);
   useLayoutEffect(() => {
     const row = body.current?.querySelector<HTMLElement>("[aria-selected=true]");
     if (!movedByKey.current || !row) return;

@@ -1,10 +1,12 @@
 // Small pieces that several sections use.
 
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Sweep, TrialState } from "../data";
 import { count } from "../format";
+import { isCrowded } from "../listing";
 import type { Quantity } from "../quantities";
+import type { Scene } from "../scene";
 
 interface CardProps {
   id: string;
@@ -25,6 +27,28 @@ export function Card({ id, title, caption, controls, children }: CardProps) {
       {children}
     </section>
   );
+}
+
+/**
+ * The properties with which to draw the card that has this id. In a crowded sweep, a card that is
+ * out of sight keeps the last that it had, and so is not drawn again until it comes into view.
+ */
+export function useLastSeen<Props extends { scene: Scene }>(id: string, props: Props): Props {
+  const [inSight, setInSight] = useState(true);
+  const seen = useRef(props);
+  const crowded = isCrowded(props.scene.listing);
+  // Any drawing may be the one that makes the card.
+  useEffect(() => {
+    const card = document.getElementById(id);
+    if (!card || !crowded) return;
+    const observer = new IntersectionObserver((entries) => {
+      for (const entry of entries) setInSight(entry.isIntersecting);
+    });
+    observer.observe(card);
+    return () => observer.disconnect();
+  });
+  if (inSight || !crowded) seen.current = props;
+  return seen.current;
 }
 
 /** Sentences, in which a quoted command of Trawl's is set as code. Empty ones are left out. */

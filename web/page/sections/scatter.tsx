@@ -3,6 +3,7 @@ import { useMemo } from "preact/hooks";
 import { own, type Trial } from "../data";
 import { count, formatMetric } from "../format";
 import { isOutside, quantityAxis } from "../plots/axis";
+import type { Scale } from "../plots/scale";
 import { type Mark, TrialPlot } from "../plots/trial_plot";
 import type { Quantity } from "../quantities";
 import type { Scene } from "../scene";
@@ -39,9 +40,9 @@ export function Scatter({ scene, trials, across, up, height, front, heading }: P
   const marksOf = (trial: Trial): Mark[] => {
     const [left, top] = [x.place(across.of(trial)), y.place(up.of(trial))];
     if (left === null || top === null || trial.state !== "completed") return [];
-    return [{ trial, x: [left + (x.levels ? jitterOf(trial) : 0)], y: [top], tone: toneOf(trial) }];
+    return [{ trial, x: [left + (x.levels ? jitterOf(trial) : 0)], y: [top] }];
   };
-  const marks = useMemo(() => trials.flatMap(marksOf), [x, y, toneOf]);
+  const marks = useMemo(() => trials.flatMap(marksOf), [x, y]);
   const leaving = marks.filter(
     (mark) => isOutside(mark.y[0], y) || (!x.levels && isOutside(mark.x[0], x)),
   );
@@ -63,6 +64,7 @@ export function Scatter({ scene, trials, across, up, height, front, heading }: P
         height={height}
         label={`${up.name} against ${across.name}`}
         marks={marks}
+        toneOf={toneOf}
         chosen={selected ? marksOf(selected) : []}
         isChosen={(mark) => mark.trial === selected}
         baseline={baseline}
@@ -71,17 +73,21 @@ export function Scatter({ scene, trials, across, up, height, front, heading }: P
         }
         onSelect={(trial) => scene.select(trial.id)}
         annotate={(horizontal, vertical) => {
+          // A point that is off the scale is drawn at its edge. Equal points share a ring.
+          const pixel = (scale: Scale, value: number) =>
+            isOutside(value, scale.axis) ? scale.pinned(value) : scale.at(value);
           const points = (front ?? [])
             .flatMap(marksOf)
-            .map((mark) => [horizontal.at(mark.x[0]), vertical.at(mark.y[0])]);
+            .map((mark) => [pixel(horizontal, mark.x[0]), pixel(vertical, mark.y[0])])
+            .filter((point, at, all) => String(point) !== String(all[at - 1]));
           const steps = points.map(([left, top], at) =>
             at === 0 ? `M${left} ${top}` : `H${left}V${top}`,
           );
           return (
             <g class="front">
               <path d={steps.join("")} />
-              {points.map(([left, top]) => (
-                <circle key={`${left} ${top}`} cx={left} cy={top} r={7} />
+              {points.map(([left, top], at) => (
+                <circle key={at} cx={left} cy={top} r={7} />
               ))}
             </g>
           );

@@ -45,7 +45,7 @@ export function Selected({ scene, trial }: { scene: Scene; trial: Trial }) {
   );
   const metrics = scene.metrics
     .filter(({ of }) => of(trial) !== null)
-    .map(({ name, of }): Fact => [name, formatWithSpread(trial, name), String(of(trial))]);
+    .map((each): Fact => [each.name, formatWithSpread(trial, each), String(each.of(trial))]);
   const run: (Fact | false)[] = [
     ["id", trial.id],
     trial.seconds > 0 && ["time", formatSeconds(trial.seconds)],

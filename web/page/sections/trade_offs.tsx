@@ -1,36 +1,47 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Trial } from "../data";
 import { count, numberOf } from "../format";
-import { numbersOf, type Quantity, SECONDS, WEIGHTS } from "../quantities";
+import { type Quantity, SECONDS, WEIGHTS } from "../quantities";
 import type { Scene } from "../scene";
-import { Card, Choice } from "./parts";
+import { Card, Choice, useLastSeen } from "./parts";
 import { Scatter } from "./scatter";
 
-/** The trials that no other beats on one cost without losing on the other, best first on `a`. */
+/**
+ * The trials that no other beats on one cost without losing on the other, best first on `a`. Of a
+ * run's trials that are equal on both, only the first is taken.
+ */
 function frontOf(
   trials: Trial[],
   a: (trial: Trial) => number,
   b: (trial: Trial) => number,
 ): Trial[] {
-  let least = Infinity;
+  let last = { a: Number.NaN, b: Infinity };
+  const runs = new Set<number>();
   return trials
     .map((trial) => ({ trial, a: a(trial), b: b(trial) }))
     .filter((point) => !Number.isNaN(point.a + point.b))
     .sort((one, other) => one.a - other.a || one.b - other.b)
     .filter((point) => {
-      const improves = point.b < least;
-      least = Math.min(least, point.b);
-      return improves;
+      const ties = point.a === last.a && point.b === last.b && !runs.has(point.trial.run);
+      if (point.b >= last.b && !ties) return false;
+      if (!ties) runs.clear();
+      runs.add(point.trial.run);
+      last = point;
+      return true;
     })
     .map(({ trial }) => trial);
 }
 
 /** Any two metrics or costs against each other. The trials are two or more that have completed. */
-export function TradeOffs({ scene, trials }: { scene: Scene; trials: Trial[] }) {
+export function TradeOffs(props: { scene: Scene; trials: Trial[] }) {
+  const { scene, trials } = useLastSeen("trade-offs", props);
   const [keys, setKeys] = useState<{ across?: string; up?: string }>({});
   const [turned, setTurned] = useState<string[]>([]);
   const options = useMemo(
-    () => [...scene.metrics, WEIGHTS, SECONDS].filter((each) => numbersOf(each, trials).length > 1),
+    () =>
+      [...scene.metrics, WEIGHTS, SECONDS].filter((each) =>
+        trials.some((trial) => each.of(trial) !== null),
+      ),
     [scene.metrics, trials],
   );
   const sizesDiffer = trials.some(({ weights }) => weights !== trials[0].weights);

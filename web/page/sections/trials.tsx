@@ -6,7 +6,7 @@ import { Parallel } from "../plots/parallel";
 import { formatWithSpread, type Quantity, SECONDS } from "../quantities";
 import type { Scene } from "../scene";
 import { type Column, PagedTable } from "./paged_table";
-import { Card, Prose, State } from "./parts";
+import { Card, Prose, State, useLastSeen } from "./parts";
 
 const columnOf = ({ key, name, of, format }: Quantity): Column<Trial> => ({
   key,
@@ -24,7 +24,7 @@ function columnsOf({ listing, score, parameters, metrics }: Scene): Column<Trial
         ...columnOf(score),
         look: "score",
         show: (trial) =>
-          trial.state === "completed" ? formatWithSpread(trial, score.name) : state(trial),
+          trial.state === "completed" ? formatWithSpread(trial, score) : state(trial),
       }
     : { key: "state", name: "state", sortsBy: (trial) => trial.state, show: state };
   const others = metrics.filter((metric, at) => metric !== score && listing.metrics[at].inTable);
@@ -65,7 +65,8 @@ function Filters({ scene }: { scene: Scene }) {
 }
 
 /** The parallel coordinates, and the table that they filter. */
-export function Trials({ scene }: { scene: Scene }) {
+export function Trials(props: { scene: Scene }) {
+  const { scene } = useLastSeen("trials", props);
   const { listing, trials, leaders, selected, score, parameters, passes } = scene;
   const columns = useMemo(() => columnsOf(scene), [listing, score]);
   const quantities = useMemo(
@@ -89,7 +90,7 @@ export function Trials({ scene }: { scene: Scene }) {
   const noun = shareRuns && !scene.everyTrial ? "run" : "trial";
   const notes = [
     scene.filters.length > 0 &&
-      `${count(rows.length)} of ${count(trials.length, noun)} pass the filters.`,
+      `${count(trials.filter(passes).length)} of ${count(trials.length, noun)} pass the filters.`,
     noun === "run" && "Each row is the best trial of a run, as in 'trawl results'.",
     listing.allTrials > listing.trials.length &&
       `The page holds ${count(listing.trials.length)} of ${count(listing.allTrials, "trial")}, which include the best. 'trawl results --format csv' has them all.`,
@@ -118,6 +119,7 @@ export function Trials({ scene }: { scene: Scene }) {
         rows={rows}
         idOf={(trial) => trial.id}
         selected={selected?.id}
+        chosen={scene.chosen}
         onSelect={(trial) => scene.select(trial.id)}
         pageSize={15}
       >
