@@ -11,9 +11,12 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from browser import PAINTED, Browser
+from browser import DRAWN, PAINTED, Browser
+from harness import eventually
 from tables import print_header, print_row
 
 REPEATS = 5
@@ -124,14 +127,45 @@ def time_default_sweeps(trawl: Path, folder: Path) -> None:
         print_row(f"{rows:,} rows", f"{seconds:.0f}")
 
 
-def time_click(browser: Browser, target: str) -> float:
+def time_answer(browser: Browser, act: Callable[[], None]) -> float:
     """The milliseconds from letting the button go until the page has been painted again."""
     browser.evaluate(f"""addEventListener("pointerup", (event) => {{
       window.answered = {PAINTED}.then(() => performance.now() - event.timeStamp);
     }}, {{once: true}})""")
-    browser.click(target)
+    act()
     milliseconds: float = browser.evaluate("window.answered")
     return milliseconds
+
+
+def time_filter(browser: Browser) -> float:
+    """The same for a drag along an axis of the parallel coordinates."""
+    axis = '[aria-label="Filter by neurons"]'
+    start, end = browser.locate(axis, down=0.2), browser.locate(axis, down=0.6)
+    return time_answer(browser, partial(browser.drag, start, end))
+
+
+def time_following(trawl: Path, folder: Path, spec: dict[str, Any]) -> None:
+    """Extends the latest sweep by 500 runs, and times the live page from the last one's end."""
+    print_header("The live page", "Seconds behind")
+    spec["parameters"]["neurons"]["max"] += 2
+    (folder / "sweep.yaml").write_text(json.dumps(spec))
+    command: list[str | Path] = [trawl, "ui", "--no-browser"]
+    ui = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+    try:
+        assert ui.stdout
+        browser = Browser(Path(tempfile.mkdtemp(dir=folder)))
+        browser.visit(ui.stdout.readline().strip())
+        browser.evaluate(DRAWN)
+        browser.press('#trials th [title="rank"]', "Enter", "Enter")
+        measure(folder, trawl, "extend", spec["name"], "sweep.yaml")
+        start = time.perf_counter()
+        eventually(lambda: browser.texts("#trials tbody td")[0] == "6500")
+        browser.evaluate(PAINTED)
+        print_row("6,500 runs of 10 epochs", f"{time.perf_counter() - start:.2f}")
+        browser.close()
+    finally:
+        ui.terminate()
+        ui.wait()
 
 
 def time_reports(trawl: Path, folder: Path) -> None:
@@ -146,7 +180,8 @@ def time_reports(trawl: Path, folder: Path) -> None:
     }
     for title, parameters in sweeps.items():
         data = {"path": "data.csv", "target": 2, "horizon": 20}
-        (folder / "sweep.yaml").write_text(json.dumps({"data": data, "parameters": parameters}))
+        spec = {"name": title, "data": data, "parameters": parameters}
+        (folder / "sweep.yaml").write_text(json.dumps(spec))
         measure(folder, trawl, "run", "sweep.yaml")
         measure(folder, trawl, "report")
         page = folder / "report.html"
@@ -155,7 +190,8 @@ def time_reports(trawl: Path, folder: Path) -> None:
             browser = Browser(Path(tempfile.mkdtemp(dir=folder)))
             time.sleep(2)  # Its own start-up would share the cores.
             openings.append(browser.open(page))
-            clicks.append(max(time_click(browser, target) for target in CLICKED))
+            answers = [time_answer(browser, partial(browser.click, each)) for each in CLICKED]
+            clicks.append(max(*answers, time_filter(browser)))
             browser.close()
         figures = [
             statistics.median(openings),
@@ -166,6 +202,7 @@ def time_reports(trawl: Path, folder: Path) -> None:
             title,
             *(f"{figure:.{digits}f}" for figure, digits in zip(figures, [2, 0, 1], strict=True)),
         )
+    time_following(trawl, folder, spec)
 
 
 def main() -> None:
