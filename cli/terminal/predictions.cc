@@ -19,11 +19,14 @@ namespace {
 using Names = std::vector<std::string_view>;
 
 // Every measure of a forecast but the loss, which is not in the user's terms.
-Names ErrorMeasures() {
-  Names names;
-  for (const Measure& measure : MeasuresOf(Task::kForecast)) names.push_back(measure.name);
-  names.erase(names.begin());
-  return names;
+const Names& ErrorMeasures() {
+  static const Names measures = [] {
+    Names names;
+    for (const Measure& measure : MeasuresOf(Task::kForecast)) names.push_back(measure.name);
+    names.erase(names.begin());
+    return names;
+  }();
+  return measures;
 }
 
 // A row starts with its group and a comma, if the data has groups.

@@ -81,8 +81,8 @@ std::vector<std::string> NotesOnLimits(const TrainedModel& model) {
 }
 
 // The writers know only these bodies. A new one must be written by each of them, or refused here.
-bool IsExportable(const Network& network) {
-  switch (network.recipe.model.body.kind) {
+bool IsExportable(const Architecture& model) {
+  switch (model.body.kind) {
     case BodyKind::kRecurrent:
     case BodyKind::kConvolutional:
     case BodyKind::kNone: return true;
@@ -95,15 +95,14 @@ bool IsExportable(const Network& network) {
 ExportedModel Export(Session& session, const Selection& selection, const ExportFormat& format) {
   const ModelChoice choice = ChooseModel(session, selection);
   const Task task = FromProto(choice.found.spec().task());
-  // The format is checked first, since loading may train the model.
-  if (format.require != nullptr && task != Task::kImage) {
-    const DatasetShape any_shape{.task = task, .classes = 2, .longest = 1};
-    for (const v1::Trial& trial : choice.trials)
-      format.require(MakeRecipe(PointOf(trial), any_shape, /*sweep_seed=*/0).model);
+  // The architectures are checked first, since loading may train the model.
+  const DatasetShape shape = FromProto(choice.found.shape());
+  for (const v1::Trial& trial : choice.trials) {
+    const Architecture model = MakeRecipe(PointOf(trial), shape, /*sweep_seed=*/0).model;
+    if (!IsExportable(model)) throw BadInput("this kind of model cannot be exported");
+    if (format.require != nullptr) format.require(model);
   }
   TrainedModel model = ModelLoader(session).Load(choice);
-  if (!std::ranges::all_of(model.networks, IsExportable))
-    throw BadInput("this kind of model cannot be exported");
   // A final forecast's networks are described by the trials that the user has seen scored.
   if (choice.final && model.networks.size() == choice.trials.size()) {
     for (std::size_t n = 0; n < choice.trials.size(); ++n)
