@@ -175,7 +175,9 @@ class EntryReader {
     } else {
       range.set_min(Min());
       range.set_max(Max());
-      const bool whole = rule_ == nullptr ? IsSpeltWhole("min") && IsSpeltWhole("max")
+      // W&B draws integers only between ends that are written in digits, which 1e2 is not.
+      const bool whole = rule_ == nullptr ? ParseInteger(node_.Find("min")->text) &&
+                                                ParseInteger(node_.Find("max")->text)
                                           : rule_->kind != Kind::kReal;
       const bool integers = label == "int_uniform" || (label.empty() && whole);
       range.set_distribution(integers ? Range::DISTRIBUTION_INT_UNIFORM

@@ -34,8 +34,9 @@ constexpr auto kKeys = std::to_array<std::string_view>(
      "kind"});
 constexpr auto kProgramKeys = std::to_array<std::string_view>(
     {"program", "command", "requires", "outputs", "files", "timeout", "cores", "gpus", "preload"});
-constexpr auto kIgnoredKeys = std::to_array<std::string_view>(
-    {"controller", "scheduler", "job", "image_uri", "launch_scheduler", "prior_runs"});
+constexpr auto kIgnoredKeys =
+    std::to_array<std::string_view>({"controller", "scheduler", "job", "image_uri",
+                                     "docker_image_uri", "launch_scheduler", "prior_runs"});
 
 // Notes those of W&B's keys that a sweep can do without.
 void NoteIgnored(const YamlNode& node, const std::vector<std::string_view>& keys, SpecFile& file) {
