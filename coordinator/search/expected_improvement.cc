@@ -148,6 +148,18 @@ Kernel FitToSome(std::span<const Dimension> dimensions, std::span<const Place> p
   return FitKernel(dimensions, some_places, some_values);
 }
 
+// True if some places failed, and where a place lies says little about whether it does, as when a
+// program fails now and then. The places from `first_failed` on are those that failed.
+bool FailByChance(std::span<const Dimension> dimensions, std::span<const Place> places,
+                  std::size_t first_failed) {
+  constexpr double kLeastUnexplained = 0.8;
+  std::vector<double> failed(first_failed, 0);
+  failed.resize(places.size(), 1);
+  if (!Standardise(failed)) return false;
+  const GaussianProcess process(dimensions, FitToSome(dimensions, places, failed), places, failed);
+  return process.LeaveOneOutError() > kLeastUnexplained;
+}
+
 }  // namespace
 
 std::vector<Place> ByExpectedImprovement(const Encoding& encoding,
@@ -155,12 +167,12 @@ std::vector<Place> ByExpectedImprovement(const Encoding& encoding,
                                          const Random& random) {
   constexpr std::size_t kClimbedResults = 4;
   std::multimap<Merit, const Place*> ranked;
-  std::vector<Place> running;
+  std::vector<Place> unscored;  // Those that are running, or that failed by chance.
   for (const auto& [place, merit] : observations) {
     if (merit) {
       ranked.emplace(*merit, &place);
     } else {
-      running.push_back(place);
+      unscored.push_back(place);
     }
   }
   std::vector<Merit> merits;
@@ -168,6 +180,13 @@ std::vector<Place> ByExpectedImprovement(const Encoding& encoding,
   for (const auto& [merit, place] : ranked) {
     merits.push_back(merit);
     places.push_back(*place);
+  }
+  // Taking a chance failure for the worst result would hide the good points around it.
+  const Index first_failed = std::ranges::lower_bound(merits, Merit()) - merits.begin();
+  if (FailByChance(encoding.dimensions(), places, first_failed)) {
+    unscored.insert(unscored.end(), places.begin() + first_failed, places.end());
+    places.resize(first_failed);
+    merits.resize(first_failed);
   }
   std::vector<double> values = ValuesOf(merits);
   if (!Standardise(values)) return {};
@@ -177,10 +196,11 @@ std::vector<Place> ByExpectedImprovement(const Encoding& encoding,
   // The best score may owe something to luck, so what must be beaten is the best that is believed.
   double incumbent = HUGE_VAL;
   for (const Place& place : places) incumbent = std::min(incumbent, process.MeanAt(place));
-  if (!running.empty()) {
-    // Running points are taken to bring no improvement, which keeps parallel workers apart.
-    for (const Place& place : running) values.push_back(std::max(process.MeanAt(place), incumbent));
-    places.insert(places.end(), running.begin(), running.end());
+  if (!unscored.empty()) {
+    // These points are taken to bring no improvement, which keeps parallel workers apart.
+    for (const Place& place : unscored)
+      values.push_back(std::max(process.MeanAt(place), incumbent));
+    places.insert(places.end(), unscored.begin(), unscored.end());
     process = GaussianProcess(encoding.dimensions(), kernel, places, values);
   }
   return Search(Climber(encoding, process, incumbent, random),

@@ -93,6 +93,21 @@ TEST(Bayes, IsNotThrownByWildScoresOrByPointsThatWerePrunedOrFailed) {
   }
 }
 
+TEST(Bayes, IsNotThrownByAProgramThatFailsNowAndThen) {
+  double sum = 0;
+  for (Index seed = 0; seed < 6; ++seed) {
+    Index trial = 0;
+    double best = HUGE_VAL;
+    Search(*MakeSearcher(Bowl(v1::METHOD_BAYES, seed)), 45, 0, [&](const v1::Point& point) {
+      if (++trial % 4 == 0) return Merit{};
+      best = std::min(best, Depth(point));
+      return Scored(point);
+    });
+    sum += best;
+  }
+  EXPECT_LT(sum / 6, 0.03);
+}
+
 TEST(Bayes, KeepsAwayFromPointsThatAreStillRunning) {
   const auto crowding = [](Index results, bool begun) {
     double closeness = 0;
