@@ -68,6 +68,10 @@ void PrintImportance(client::Client& client, const std::string& sweep, Format fo
   const v1::GetTrialResponse found = client.GetTrial({.sweep = sweep});
   client::ImportanceEstimator estimator(found.spec());
   client.ForEachTrial(found.sweep().id(), [&](const v1::Trial& trial) { estimator.Add(trial); });
+  if (found.sweep().trials().pruned() > 0) {
+    client.ForEachEpoch(found.sweep().id(), /*run=*/0,
+                        [&](const v1::Epoch& epoch) { estimator.AddEpoch(epoch); });
+  }
   const client::Importance importance = estimator.Estimate();
   if (format == Format::kJson) {
     client::WriteJson(importance, std::cout);

@@ -13,6 +13,7 @@
 #include "common/base/random.h"
 #include "common/base/text.h"
 #include "common/spec/conditions.h"
+#include "common/spec/search.h"
 #include "common/surrogate/gaussian_process.h"
 
 namespace trawl::client {
@@ -29,6 +30,14 @@ struct Results {
   std::vector<Place> places;
   std::vector<double> scores;
 };
+
+// The score is lower for a better value, and infinite if the metric is missing.
+double ScoreOf(const v1::Metric& metric,
+               const google::protobuf::Map<std::string, double>& metrics) {
+  const std::optional<double> value = FindMetric(metrics, metric.name());
+  if (!value) return HUGE_VAL;
+  return metric.maximize() ? -*value : *value;
+}
 
 // A built-in model's `epochs` is a parameter like any other here, and every listed value counts.
 Encoding EncodingOf(v1::Spec spec) {
@@ -183,15 +192,20 @@ std::vector<double> ShapleyEffects(const Encoding& encoding, const GaussianProce
 }  // namespace
 
 ImportanceEstimator::ImportanceEstimator(const v1::Spec& spec)
-    : metric_(spec.metric()), encoding_(EncodingOf(spec)) {}
+    : metric_(spec.metric()),
+      is_program_(IsProgram(spec)),
+      rungs_(Rungs(spec)),
+      encoding_(EncodingOf(spec)) {}
 
-// A trial that diverged or was pruned counts as the worst. Leaving it out would hide the very
-// parameter that put it there.
+// A trial that diverged or was pruned has no score. Leaving it out would hide the very parameter
+// that put it there.
 void ImportanceEstimator::Add(const v1::Trial& trial) {
-  Result result{
-      .score = HUGE_VAL, .run = trial.run(), .pruned = trial.state() == v1::TRIAL_STATE_PRUNED};
-  if (const std::optional<double> value = FindMetric(trial.metrics(), metric_.name())) {
-    result.score = metric_.maximize() ? -*value : *value;
+  Result result{.score = ScoreOf(metric_, trial.metrics()),
+                .run = trial.run(),
+                .pruned = trial.state() == v1::TRIAL_STATE_PRUNED};
+  if (!is_program_ && trial.parameters().contains("epochs"))
+    result.epochs = trial.parameters().at("epochs").integer();
+  if (std::isfinite(result.score)) {
     scored_runs_.insert(trial.run());
   } else if (!result.pruned && trial.state() != v1::TRIAL_STATE_DIVERGED) {
     return;
@@ -203,7 +217,30 @@ void ImportanceEstimator::Add(const v1::Trial& trial) {
   if (sample_.size() == kMostSampled && hash > sample_.rbegin()->first) return;
   result.place = encoding_.Locate(trial.parameters());
   sample_.emplace(hash, std::move(result));
+  rung_scores_.try_emplace(trial.run());
   if (sample_.size() > kMostSampled) sample_.erase(std::prev(sample_.end()));
+}
+
+void ImportanceEstimator::AddEpoch(const v1::Epoch& epoch) {
+  const auto scores = rung_scores_.find(epoch.run());
+  if (scores != rung_scores_.end() && std::ranges::binary_search(rungs_, epoch.epoch()))
+    scores->second[epoch.epoch()] = ScoreOf(metric_, epoch.metrics());
+}
+
+std::map<std::pair<Index, Index>, double> ImportanceEstimator::TypicalChanges() const {
+  std::map<std::pair<Index, Index>, std::vector<double>> seen;
+  for (const Result& result : std::views::values(sample_)) {
+    for (const auto& [rung, score] : rung_scores_.at(result.run)) {
+      if (const double change = result.score - score; std::isfinite(change))
+        seen[{rung, result.epochs}].push_back(change);
+    }
+  }
+  std::map<std::pair<Index, Index>, double> medians;
+  for (auto& [key, changes] : seen) {
+    std::ranges::sort(changes);
+    medians[key] = changes[changes.size() / 2];
+  }
+  return medians;
 }
 
 Importance ImportanceEstimator::Estimate() const {
@@ -217,11 +254,21 @@ Importance ImportanceEstimator::Estimate() const {
   if (dimensions.empty()) return none("none of them varies");
 
   Results all;
+  const std::map<std::pair<Index, Index>, double> changes = TypicalChanges();
   for (const Result& result : std::views::values(sample_)) {
-    // The trials that a run completed before it was pruned say more about it.
-    if (result.pruned && scored_runs_.contains(result.run)) continue;
+    double score = result.score;
+    if (result.pruned) {
+      const std::map<Index, double>& passed = rung_scores_.at(result.run);
+      const auto change =
+          passed.empty() ? changes.end() : changes.find({passed.rbegin()->first, result.epochs});
+      if (change != changes.end()) {
+        score = passed.rbegin()->second + change->second;
+      } else if (scored_runs_.contains(result.run)) {
+        continue;  // The trials that its run completed before it was pruned say more about it.
+      }
+    }
     all.places.push_back(result.place);
-    all.scores.push_back(result.score);
+    all.scores.push_back(score);
   }
   if (scored_runs_.empty()) return none("no trial has completed");
   const Results results = SpreadOut(dimensions, all);

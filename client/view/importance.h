@@ -4,7 +4,9 @@
 #include <map>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "common/surrogate/encoding.h"
@@ -38,6 +40,9 @@ class ImportanceEstimator {
 
   // It needs all of a sweep's trials, and not only the best.
   void Add(const v1::Trial& trial);
+  // If the sweep prunes runs, it should be given every epoch too, after the trials. It then
+  // estimates how each pruned trial would have ended, where it would otherwise count as the worst.
+  void AddEpoch(const v1::Epoch& epoch);
   Importance Estimate() const;
 
  private:
@@ -45,14 +50,23 @@ class ImportanceEstimator {
     Place place;
     double score = 0;  // Infinite if the trial diverged or was pruned.
     Index run = 0;
+    Index epochs = 0;  // It is 0 for a program.
     bool pruned = false;
   };
 
+  // For each rung and each count of epochs, how the score of a completed trial typically differs
+  // from its run's at that rung.
+  std::map<std::pair<Index, Index>, double> TypicalChanges() const;
+
   v1::Metric metric_;
+  bool is_program_;
+  std::vector<Index> rungs_;
   Encoding encoding_;
   Index trials_ = 0;
   std::map<std::uint64_t, Result> sample_;  // It has the trials whose ids have the lowest hashes.
   std::unordered_set<Index> scored_runs_;
+  // The score at each rung, for each run that has had a trial in the sample.
+  std::unordered_map<Index, std::map<Index, double>> rung_scores_;
 };
 
 // `spec` is the sweep's, which GetTrial returns.

@@ -184,6 +184,34 @@ TEST_F(ImportanceTest, TheParameterThatEndsTrialsEarlyMatters) {
   }
 }
 
+TEST_F(ImportanceTest, APrunedTrialIsJudgedByHowItStoodAtItsRung) {
+  AddUniform({"a", "b", "c", "dummy"});
+  spec.mutable_hyperband()->set_min_iter(1);
+  spec.mutable_hyperband()->set_eta(3);
+  Draw(60, Additive);
+  ImportanceEstimator estimator(spec);
+  for (v1::Trial trial : trials) {
+    const double last = Additive(trial);
+    if (last > 1.5) {
+      trial.clear_metrics();
+      trial.set_state(v1::TRIAL_STATE_PRUNED);
+    }
+    estimator.Add(trial);
+    for (const Index number : {1, 2, 3}) {
+      v1::Epoch epoch;
+      epoch.set_run(trial.run());
+      epoch.set_epoch(number);
+      (*epoch.mutable_metrics())["loss"] = last + (9 / static_cast<double>(number));
+      if (number == 1 || last < 3) estimator.AddEpoch(epoch);
+    }
+  }
+  const std::map<std::string, double> fourteenths{{"a", 9}, {"b", 4}, {"c", 1}, {"dummy", 0}};
+  const Importance importance = estimator.Estimate();
+  ASSERT_EQ(importance.shares.size(), 4);
+  for (const auto& [name, share] : importance.shares)
+    EXPECT_NEAR(share, fourteenths.at(name) / 14, 0.03) << name;
+}
+
 TEST_F(ImportanceTest, ASmallGridIsEnoughAndAValueThatWasNotTriedDoesNotCount) {
   *spec.mutable_parameters() =
       GridOf(R"({"a": [1, 2, 3], "b": [10, 100, 1000], "late": [1, 2, 3]})").parameters();
