@@ -19,6 +19,12 @@ SpecError Refusal(const Parts&... problem) {
   return {"start_with", Concat(problem...)};
 }
 
+// True if the point gives a parent a value that it never takes, and that no condition can name.
+bool IsOutside(const v1::Spec& spec, const v1::Point& point, const std::string& parent) {
+  return point.values().contains(parent) &&
+         !DomainLookup(*FindParameter(spec, parent)).Find(point.values().at(parent));
+}
+
 void CheckValue(const v1::Spec& spec, const v1::Parameter& parameter, const v1::Point& point,
                 Index number) {
   const std::string name = Quoted(parameter.name());
@@ -28,7 +34,7 @@ void CheckValue(const v1::Spec& spec, const v1::Parameter& parameter, const v1::
     return;
   }
   for (const v1::Condition& condition : parameter.conditions()) {
-    if (Holds(condition, point)) continue;
+    if (Holds(condition, point) || IsOutside(spec, point, condition.parameter())) continue;
     throw Refusal("start point ", number, " has ", name, ", which applies only when ",
                   Describe(condition), "; remove it");
   }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "common/spec/default_values.h"
 #include "common/spec/idle_parameters.h"
 #include "common/spec/search.h"
 #include "coordinator/search/searcher.h"
@@ -20,6 +21,15 @@ using StoredPoints = std::multimap<std::uint64_t, Index>;
 void KeepIdleParameters(v1::Point stored, v1::Point& point) {
   TakeIdleParameters(point);
   point.MergeFrom(TakeIdleParameters(stored));
+}
+
+// A search that gains a parameter must know that its earlier points have tried the default.
+void AddNewParameters(Store& store, const SweepRecord& sweep, const PointRecord& stored) {
+  if (IsProgram(sweep.spec) || sweep.spec.method() == v1::METHOD_GRID) return;
+  v1::Point point = stored.point;
+  SpellOutDefaults(sweep.spec, point);
+  if (point.values_size() > stored.point.values_size())
+    store.RespellPoint(sweep, stored.first_run, point);
 }
 
 // Takes the point's match out of `stored`, or adds the point if it has none.
@@ -46,6 +56,7 @@ SlicedWork AddMissingTrials(Store& store, SweepRecord& sweep, const Workload& wo
   for (RunRange range; store.NextRuns(sweep.id, runs, range);) {
     for (const PointRecord& point : store.ReadPoints(sweep.id, range)) {
       stored.emplace(workload.IdentityOf(point.point), point.first_run);
+      AddNewParameters(store, sweep, point);
       // The points of a list have epoch counts of their own.
       if (sweep.spec.points().empty() && AddEpochCounts(store, sweep, workload, point))
         UndoStop(sweep, workload);

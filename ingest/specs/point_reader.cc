@@ -8,6 +8,7 @@
 
 #include "common/base/text.h"
 #include "common/spec/conditions.h"
+#include "common/spec/default_values.h"
 #include "common/spec/domain.h"
 #include "common/spec/parameters.h"
 #include "common/spec/recipes.h"
@@ -158,18 +159,13 @@ void Complete(v1::Point& point, const v1::Spec& spec) {
 // default of a parameter that the spec does not name. The point may then be one of the grid's.
 void Simplify(v1::Point& point, const v1::Spec& spec) {
   const Task task = FromProto(spec.task());
-  Recipe recipe{.model = ArchitectureFor(task)};
   for (const ParameterRule& rule : ParameterRules()) {
     if (!rule.tasks.contains(task) || !point.values().contains(rule.name)) continue;
     const v1::Value& value = point.values().at(rule.name);
-    const double number = rule.Numbers(value).front();
-    const double fallback =
-        rule.fallback_for != nullptr ? rule.fallback_for(recipe) : rule.fallback;
-    if (rule.set != nullptr) rule.set(recipe, number);
-    const bool says_nothing =
-        rule.name == "epochs"
-            ? Contains(TrialEpochs(spec), static_cast<Index>(number))
-            : number == fallback && !value.has_list() && FindParameter(spec, rule.name) == nullptr;
+    const bool says_nothing = rule.name == "epochs"
+                                  ? Contains(TrialEpochs(spec), value.integer())
+                                  : FindParameter(spec, rule.name) == nullptr &&
+                                        AreSame(value, DefaultValue(rule, point, task));
     if (says_nothing) point.mutable_values()->erase(rule.name);
   }
 }

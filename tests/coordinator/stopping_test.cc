@@ -291,6 +291,24 @@ TEST_F(StoppingTest, FirstFailuresStopASweepUnlessAnotherRunShowsLife) {
   EXPECT_EQ(State(id), v1::SWEEP_STATE_RUNNING) << "the sign of life outlasts its worker";
 }
 
+TEST_F(StoppingTest, TheLastFailureOutlastsAnExtensionAndARetry) {
+  const std::string id = SubmitProgram(20);
+  const v1::WorkerProfile worker = Allowing(Profile("two", 2));
+  v1::SyncResponse response = Sync(worker);
+  const v1::TrainingJob slow = response.training_jobs(0);
+  while (!response.training_jobs().empty()) {
+    const v1::RunReport last = Heartbeat(*response.training_jobs().rbegin());
+    response = Sync(worker, {Heartbeat(slow), Mishap(last, v1::RunReport::MISHAP_FAILED)});
+  }
+  EXPECT_EQ(Extend(id, scheduler->RecordOf(id).spec), 0);
+  Sync(worker, {Mishap(Heartbeat(slow), v1::RunReport::MISHAP_YIELDED)});
+  FinishBacklog();
+  EXPECT_EQ(scheduler->Describe(id).stop_reason(), "its first 5 trials all failed: the reason");
+
+  EXPECT_EQ(Retry(id), 20);
+  EXPECT_EQ(scheduler->RecordOf(id).last_failure, "the reason");
+}
+
 TEST_F(StoppingTest, ExtendingASweepWhoseFirstTrialsFailedTriesThemAgain) {
   for (const Index points : {kMostFirstFailures, kMostFirstFailures + 2}) {
     const std::string id = SubmitProgram(points);

@@ -1,10 +1,11 @@
 """Hyperband, best epochs, repeats, bayes, conditions, start points, importance and `extend`."""
 
 import math
+import signal
 import statistics
 
 import pytest
-from harness import ENDLESS, Json, Sandbox, metrics_by_point, table
+from harness import ENDLESS, Json, Sandbox, eventually, metrics_by_point, table
 
 RATES = [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 3e-2]
 
@@ -124,6 +125,33 @@ def test_summary_best_gives_the_best_epoch_without_ending_the_run(box: Sandbox) 
     refit = box.json("results", box.trawl("refit")[0].strip())["trials"][0]
     assert refit["parameters"]["epochs"] == best_epoch
     assert "best_epoch" not in refit["metrics"]
+
+
+def test_the_best_epoch_outlasts_a_killed_worker_and_coordinator(box: Sandbox) -> None:
+    # The worst loss is the best here, so the best epoch comes early and cannot be found again.
+    metric = {"name": "val_loss", "goal": "maximize", "summary": "best"}
+    spec = box.spec({"neurons": 32, "window": 40, "epochs": 400}, metric=metric)
+    undisturbed = box.run_alone(spec)
+    best_epoch = undisturbed["trials"][0]["metrics"]["best_epoch"]
+    assert best_epoch < 10
+
+    coordinator = box.start_coordinator(lease_seconds=2)
+    worker = box.start_worker("--checkpoint-seconds", "0.05")
+    sweep = box.submit(spec)
+    eventually(lambda: box.query(f"SELECT 1 FROM checkpoints WHERE epochs > {best_epoch}"))
+    worker.stop(signal.SIGKILL)
+    coordinator.stop(signal.SIGKILL)
+    box.start_coordinator(lease_seconds=2)
+    box.start_worker()
+    assert metrics_by_point(box.finish(sweep)) == metrics_by_point(undisturbed)
+
+
+def test_bayes_knows_that_its_points_had_the_default_of_a_new_parameter(box: Sandbox) -> None:
+    narrow = {"neurons": [2, 3, 4, 5]}
+    box.trawl("run", box.spec(narrow, method="bayes"))
+    wider = narrow | {"l2": [0, 0.1]}
+    extended = box.json("extend", "test", box.spec(wider, method="bayes"))
+    assert metrics_by_point(extended) == metrics_by_point(box.run_alone(box.spec(wider)))
 
 
 def test_a_program_gets_its_start_point_first_and_no_parameter_that_does_not_apply(

@@ -2,12 +2,16 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "common/spec/default_values.h"
 #include "common/spec/point_tree.h"
 #include "common/spec/values.h"
+#include "ingest/specs/first_edition.h"
 #include "ingest/specs/spec_reader.h"
 #include "tests/ingest/refusal.h"
+#include "tests/support/temporary_folder.h"
 
 namespace trawl::ingest {
 namespace {
@@ -135,6 +139,29 @@ TEST(StartPoints, OutsideTheSpaceAreKeptWithANoteAndAddToAGrid) {
   EXPECT_THAT(file.notes, ElementsAre(HasSubstr("'b' never takes '6'"), HasSubstr("'c' is not")));
 }
 
+TEST(StartPoints, MayHaveTheChildrenOfAParentThatIsOutsideTheSpace) {
+  const SpecFile file = Parse(kModel, R"(parameters: {layers: [0, 1], linear: true, neurons: [4, 8]}
+start_with: [{layers: 2, neurons: 8}])");
+  EXPECT_EQ(Spell(file.spec.start_with(0)), "{layers:2,linear:true,neurons:8}");
+  EXPECT_EQ(PointCount(file.spec), 4);
+}
+
+TEST(Defaults, AreSpeltOutAsThePointWouldHaveTrained) {
+  const SpecFile wider = Parse(kModel, R"(parameters:
+  layers: [1, 2]
+  cell: gru
+  bidirectional: true
+  learning_rate: 0.5
+  l2: {value: 1, when: {cell: gru}}
+  epochs: 3)");
+  v1::Point point =
+      Parse(kModel, "start_with: {optimizer: sgd, neurons: [4, 2]}").spec.start_with(0);
+  SpellOutDefaults(wider.spec, point);
+  EXPECT_EQ(
+      Spell(point),
+      "{bidirectional:false,cell:lstm,layers:2,learning_rate:0.01,neurons:[4,2],optimizer:sgd}");
+}
+
 TEST(StartPoints, ThatSpellOutAModelsDefaultsAreStillTheGridsOwn) {
   const SpecFile file = Parse(kModel, R"(parameters: {optimizer: [adam, sgd]}
 start_with: [{optimizer: adam, learning_rate: 0.001, epochs: 10}, {optimizer: sgd, learning_rate: 0.001}])");
@@ -167,6 +194,47 @@ TEST(Wandb, AWholeNumberWithAnExponentIsAnInteger) {
                           "{x:[10]}"));
   EXPECT_THAT(Grid(kProgram, "parameters: {x: {min: 1e6, max: 2e6, step: 1e6}}"),
               ElementsAre("{x:1000000}", "{x:2000000}"));
+}
+
+TEST(Wandb, ARangeWithAnExponentAtEitherEndHasRealNumbers) {
+  const auto distribution = [](const char* range) {
+    const v1::Spec spec = Parse(kProgram, "method: random\nparameters: {x: ", range, "}").spec;
+    return spec.parameters(0).range().distribution();
+  };
+  for (const char* range : {"{min: 1e-4, max: 1e0}", "{min: 1e0, max: 1e2}", "{min: 0, max: 1e0}",
+                            "{min: 1.0e+0, max: 1.0e+2}"})
+    EXPECT_EQ(distribution(range), v1::Range::DISTRIBUTION_UNIFORM) << range;
+  for (const char* range :
+       {"{min: 1, max: 100}", "{min: 1e0, max: 1e2, distribution: int_uniform}"})
+    EXPECT_EQ(distribution(range), v1::Range::DISTRIBUTION_INT_UNIFORM) << range;
+}
+
+TEST(FirstEdition, OfAFileIsToldFromThatOfAnEditedOne) {
+  const TemporaryFolder folder;
+  const auto matches = [&](const v1::Spec& stored, const auto&... parts) {
+    std::ofstream(folder / "s") << Concat(parts...);
+    return IsFirstEditionOf(stored, ReadSpec(folder / "s").spec, folder / "s");
+  };
+  v1::Spec reals = Parse(kProgram, "parameters: {g: {parameters: {x: [3000000.0, 1]}}}").spec;
+  EXPECT_TRUE(matches(reals, kProgram, "parameters: {g: {parameters: {x: [3e6, 1]}}}"));
+  EXPECT_FALSE(matches(reals, kProgram, "parameters: {g: {parameters: {x: [3000000, 1]}}}"));
+  reals.mutable_program()->set_project_folder("/only/later/releases/have/one");
+  EXPECT_FALSE(matches(reals, kProgram, "parameters: {g: {parameters: {x: [3e6, 1]}}}"));
+
+  const std::string band = Concat(kModel, "early_terminate: {type: hyperband, ");
+  const v1::Spec upward = Parse(band, "min_iter: 2}").spec;
+  EXPECT_TRUE(matches(upward, band, "min_iter: 2, max_iter: 27, s: 2}"));
+  EXPECT_FALSE(matches(upward, band, "max_iter: 27, s: 2}"));
+  EXPECT_FALSE(matches(upward, band, "min_iter: 2}"));
+
+  const std::string text =
+      "task: language\ndata: {path: a.txt}\nparameters: {decay_after: [1, 2], ";
+  v1::Spec idle = Parse(text, "learning_rate_decay: [1, 0.5]}").spec;
+  idle.mutable_parameters(0)->clear_conditions();
+  EXPECT_TRUE(matches(idle, text, "learning_rate_decay: [1, 0.5]}"));
+  idle.mutable_parameters()->RemoveLast();
+  EXPECT_TRUE(matches(idle, text, "}"));
+  EXPECT_FALSE(matches(idle, text, "neurons: 4}"));
 }
 
 TEST(Wandb, MaxIterWinsOverMinIterIfItHasItsS) {
