@@ -47,9 +47,9 @@ bool IsFirstEditionOf(const v1::Spec& stored, v1::Spec spec, const std::filesyst
   const YamlNode* stopping = root.Find("early_terminate");
   if (const YamlNode* min_iter = stopping == nullptr ? nullptr : stopping->Find("min_iter")) {
     v1::Hyperband& band = *spec.mutable_hyperband();
-    const std::optional<Index> first_rung = ParseInteger(min_iter->text);
+    const Index first_rung = ParseInteger(min_iter->text).value_or(0);
     if (first_rung > 0) {
-      band.set_min_iter(*first_rung);
+      band.set_min_iter(first_rung);
       band.clear_max_iter();
       band.clear_s();
     }
