@@ -9,6 +9,7 @@
 
 #include "common/base/error.h"
 #include "common/net/limits.h"
+#include "common/spec/search.h"
 
 namespace trawl::coordinator {
 namespace {
@@ -186,9 +187,14 @@ void Dispatcher::ReleaseAll(Sweep& sweep) {
 }
 
 void Dispatcher::GrantRuns(Worker& worker, Instant now, v1::SyncResponse& response) {
+  // A searcher that learns takes milliseconds over a point, so a wide worker fills up over several
+  // calls, and others are answered in between.
+  constexpr Index kMostLearnedGrants = 8;
+  Index learned_grants = 0;
   while (const std::optional<Room> room = worker.FreeRoom()) {
     Sweep* const sweep = sweeps_.shares().NextSweepFor(worker.profile.id(), *room);
     if (sweep == nullptr) return;
+    if (LearnsFromResults(sweep->record().spec) && ++learned_grants > kMostLearnedGrants) return;
     std::optional<v1::TrainingJob> job = sweep->Grant(*room, worker.profile, now);
     if (!job) {
       sweeps_.Update(*sweep);

@@ -154,6 +154,19 @@ TEST_F(StoppingTest, MaxDurationCountsOnlyTimeWithARunUnderWayAndOutlastsARestar
   EXPECT_TRUE(Sync(a, {Heartbeat(job)}).verdicts(0).stop());
 }
 
+TEST_F(StoppingTest, AWideWorkerFillsUpWithBayesOverSeveralCalls) {
+  v1::Spec spec = Grid({1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, {1});
+  spec.set_method(v1::METHOD_BAYES);
+  Submit(spec);
+  const v1::WorkerProfile worker = Profile("worker", 10);
+  std::vector<v1::RunReport> reports;
+  for (const v1::SyncResponse first = Sync(worker); const auto& job : first.training_jobs())
+    reports.push_back(Heartbeat(job));
+  EXPECT_EQ(reports.size(), 8);
+  EXPECT_TRUE(scheduler->HasWorkFor("worker"));
+  EXPECT_EQ(Sync(worker, reports).training_jobs_size(), 2);
+}
+
 TEST_F(StoppingTest, BayesTriesEachPointOnceAndARestartChangesNoChoice) {
   v1::Spec spec = Grid({1, 2, 3, 4, 5, 6, 7, 8}, {1});
   AddChoices(spec, "dense", {0, 1, 2});
