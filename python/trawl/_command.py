@@ -31,7 +31,7 @@ class Options(TypedDict, total=False):
     quiet: bool
 
 
-def _absolute(path: FilePath | None) -> Path | None:
+def absolute(path: FilePath | None) -> Path | None:
     return None if path is None else Path(path).expanduser().absolute()
 
 
@@ -55,6 +55,7 @@ class Call:
     display: Display
     # Rewrites a message in the caller's terms. A message that becomes empty is not shown.
     reword: Callable[[str], str] = str
+    stdin: str = field(default="", repr=False)
     on_start: Callable[[str], None] = lambda sweep: None
     sweep: str | None = None  # The id of the first sweep that the command followed.
     error: Error | None = None
@@ -108,22 +109,27 @@ class Connection:
     token: str | None = field(repr=False)
     quiet: bool
 
+    def __getstate__(self) -> dict[str, object]:
+        """A sweep may be pickled with a function that uses it, and its token must stay behind."""
+        return vars(self) | {"token": None}
+
     @staticmethod
     def of(options: Options) -> "Connection":
         if unknown := sorted(options.keys() - Options.__optional_keys__):
             raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-        state = _absolute(options.get("state"))
-        server = options.get("server") or ("" if state else os.environ.get("TRAWL_SERVER", ""))
+        named = absolute(options.get("state"))
+        server = options.get("server") or ("" if named else os.environ.get("TRAWL_SERVER", ""))
+        state = named or Path.cwd() / ".trawl"
         flags = {
             "server": server,
-            "state": state or Path.cwd() / ".trawl",
-            "token_file": _absolute(options.get("token_file")),
-            "certificate": _absolute(options.get("certificate")),
+            "state": state,
+            "token_file": absolute(options.get("token_file")),
+            "certificate": absolute(options.get("certificate")),
             "insecure": options.get("insecure"),
         }
         return Connection(
             server=server,
-            state=state or Path.cwd() / ".trawl",
+            state=state,
             flags=flags,
             worker_flags={"cores": options.get("cores"), "device": options.get("device")},
             token=options.get("token"),
@@ -137,7 +143,6 @@ class Connection:
         flags: Mapping[str, object] | None = None,
         *,
         call: Call | None = None,
-        stdin: str = "",
     ) -> str:
         """Returns what the command prints, even if it ran a sweep in which no trial completed."""
         call = call or Call(choose_display(self.quiet))
@@ -149,7 +154,7 @@ class Connection:
             environment.pop("TRAWL_TOKEN_FILE", None)
             environment["TRAWL_TOKEN"] = self.token
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
-            given.write(stdin.encode())
+            given.write(call.stdin.encode(errors="replace"))
             given.seek(0)
             # In a session of its own, the command gets each Ctrl-C once, and from us.
             with subprocess.Popen(

@@ -1,14 +1,17 @@
 """Starts sweeps, and finds those that were started earlier."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal
 
 from trawl._command import Call, Connection, FilePath, Json, Options
 from trawl._display import Display, choose_display
@@ -16,7 +19,10 @@ from trawl._errors import BadInput, Interrupted
 from trawl._frames.export import Export
 from trawl._frames.layout import Layout
 from trawl._frames.library import Frame, LibraryName
-from trawl._sweep import Sweep, conclude, exported, layout_path
+from trawl._sweep import Sweep, conclude, layout_path
+
+if TYPE_CHECKING:
+    from typing import Unpack
 
 Spec = FilePath | Mapping[str, Any]
 # A time such as "10m", a number of seconds, or a timedelta.
@@ -40,25 +46,23 @@ def _for_spec(value: Any) -> object:
     raise TypeError(f"{value!r} is not a number, a text, a flag, None, or a list or dict of those")
 
 
-def _source(spec: Spec, connection: Connection) -> tuple[object, str, Call]:
-    """Returns the command's operand and its standard input."""
-    call = Call(choose_display(connection.quiet))
+def _source(spec: Spec, connection: Connection) -> tuple[object, Call]:
+    """Returns the command's operand, and a call that gives it the spec."""
+    display = choose_display(connection.quiet)
     if not isinstance(spec, Mapping):
-        return "./-" if str(spec) == "-" else Path(spec).expanduser(), "", call
+        return "./-" if str(spec) == "-" else Path(spec).expanduser(), Call(display)
     try:
         text = json.dumps(spec, default=_for_spec, ensure_ascii=False, allow_nan=False, indent=0)
     except (TypeError, ValueError) as error:
         raise BadInput(f"spec: {error}") from None
     # A dict has no lines.
-    return "-", text, replace(call, reword=lambda said: re.sub(r"\bspec:\d+: ", "", said))
+    return "-", Call(display, lambda said: re.sub(r"\bspec:\d+: ", "", said), text)
 
 
-def _train(
-    connection: Connection, operand: object, flags: Json, call: Call, stdin: str = ""
-) -> Sweep:
+def _train(connection: Connection, operand: object, call: Call, **flags: object) -> Sweep:
     flags = {**flags, **connection.worker_flags, "format": "json"}
     try:
-        results = json.loads(connection.run("run", [operand], flags, call=call, stdin=stdin))
+        results = json.loads(connection.run("run", [operand], flags, call=call))
     except Interrupted as interruption:
         interruption.sweep = Sweep(call.sweep, connection) if call.sweep else None
         raise
@@ -67,18 +71,20 @@ def _train(
     return conclude(Sweep(results["sweep"]["id"], connection), results, connection.quiet)
 
 
+def _submit(connection: Connection, operand: object, call: Call, **flags: object) -> Sweep:
+    return Sweep(connection.run("submit", [operand], flags, call=call).strip(), connection)
+
+
 def run(spec: Spec, **options: Unpack[Options]) -> Sweep:
     """Runs a spec's sweep to its end, or continues it. A dict's paths are relative to here."""
     connection = Connection.of(options)
-    operand, stdin, call = _source(spec, connection)
-    return _train(connection, operand, {}, call, stdin)
+    return _train(connection, *_source(spec, connection))
 
 
 def submit(spec: Spec, **options: Unpack[Options]) -> Sweep:
     """Hands a sweep to a running coordinator, and returns at once."""
     connection = Connection.of(options)
-    operand, stdin, call = _source(spec, connection)
-    return Sweep(connection.run("submit", [operand], call=call, stdin=stdin).strip(), connection)
+    return _submit(connection, *_source(spec, connection))
 
 
 def sweep(
@@ -110,7 +116,7 @@ def forecast(
     time: Any = None,
     budget: Duration | None = None,
     season: int | None = None,
-    split: Sequence[float] | None = None,
+    split: Sequence[float] | str | None = None,
     absent: Literal["gap", "zero", "skip"] | None = None,
     missing: Iterable[str | float] = (),
     dates: str | None = None,
@@ -126,13 +132,15 @@ def forecast(
     export = Export(frame)
     index = [title for title, column in export.columns.items() if column.is_index]
     times = export.titles(time) or [t for t in index if export.columns[t].kind == "time"][:1]
-    targets = export.titles(target) or [title for title in export.columns if title not in index]
-    if target is None and len(targets) != 1:
-        raise BadInput("frame: name the column to forecast with target=")
     inputs = {"known": export.titles(known), "features": export.titles(features)}
     groups = export.titles(group)
+    taken = [*times, *groups, *inputs["known"], *inputs["features"]]
+    others = [t for t, c in export.columns.items() if t not in taken + index and c.kind != "time"]
+    targets = others if target is None else export.titles(target)
+    if not targets or (target is None and len(targets) > 1):
+        raise BadInput("frame: name the column to forecast with target=")
     if group is None and set(times) & set(index):
-        groups = [t for t in index if t not in (*times, *inputs["known"], *inputs["features"])]
+        groups = [title for title in index if title not in taken + targets]
     reading = dict(Export.DIALECT) | {
         "target": targets,
         "group": groups,
@@ -144,18 +152,18 @@ def forecast(
     search = {
         "horizon": horizon,
         "season": season,
-        "split": split and ",".join(map(str, split)),
+        "split": split if split is None or isinstance(split, str) else ",".join(map(str, split)),
         "budget": budget.total_seconds() if isinstance(budget, timedelta) else budget,
         "name": name,
     }
-    with exported(export, groups, connection.quiet) as (path, call):
-        if not times:
-            silent = replace(call, display=Display())
-            seen = connection.run("inspect", [path], reading | {"format": "json"}, call=silent)
-            times = (json.loads(seen)["time"] or {}).get("columns", [])
-        layout = Layout.of(export, groups, times[0] if len(times) == 1 else None)
-        call.on_start = lambda started: layout.save(layout_path(connection, started))
-        return _train(connection, path, reading | inputs | search, call)
+    call = Call(choose_display(connection.quiet), export.reword, export.text(groups))
+    if not times:
+        silent = replace(call, display=Display())
+        seen = connection.run("inspect", [Export.PATH], reading | {"format": "json"}, call=silent)
+        times = (json.loads(seen)["time"] or {}).get("columns", [])
+    layout = Layout.of(export, groups, times[0] if len(times) == 1 else None)
+    call.on_start = lambda started: layout.save(layout_path(connection, started))
+    return _train(connection, Export.PATH, call, **reading, **inputs, **search)
 
 
 def tune(
@@ -188,6 +196,10 @@ def tune(
     if not callable(objective):
         raise BadInput(f"the objective must be a function, not {type(objective).__name__}")
     connection = Connection.of(options)
+    if not isinstance(space, Mapping):
+        raise BadInput(f"the space must be a dict of parameters, not {type(space).__name__}")
+    spec = dict(spec or {})
+    metric = spec.pop("metric", metric)
     ranking = {"name": metric} if isinstance(metric, str) else {"name": "objective", **metric}
     packed = archive.pack(objective, ranking["name"])
     keys: Json = {
@@ -199,15 +211,11 @@ def tune(
         "run_cap": run_cap,
         "preload": True,
     }
-    keys = {key: value for key, value in keys.items() if value is not None} | dict(spec or {})
-    if packed.own_files:
-        files = keys.get("files", [])
-        keys["files"] = [*([files] if isinstance(files, str) else files), *packed.own_files]
-    operand, stdin, call = _source(keys, connection)
+    keys = {key: value for key, value in keys.items() if value is not None} | spec
+    operand, call = _source(keys, connection)
     with tempfile.TemporaryDirectory() as folder:
-        flags = {"attach": Path(folder) / archive.NAME}
-        flags["attach"].write_bytes(packed.data)
-        if wait:
-            return _train(connection, operand, flags, call, stdin)
-        printed = connection.run("submit", [operand], flags, call=call, stdin=stdin)
-    return Sweep(printed.strip(), connection)
+        attachment = Path(folder) / archive.NAME
+        attachment.write_bytes(packed.data)
+        # The folder must not outlive a notebook's kernel that is restarted during the sweep.
+        call.on_start = lambda _: shutil.rmtree(folder, ignore_errors=True)
+        return (_train if wait else _submit)(connection, operand, call, attach=attachment)

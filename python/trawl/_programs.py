@@ -14,7 +14,6 @@ PACKAGE = Path(__file__).resolve().parent
 
 
 def _folders() -> Iterator[Path]:
-    yield PACKAGE / "bin"
     yield PACKAGE.parent.parent / "build" / "bin"
     # A notebook's kernel often runs in an environment that was never activated.
     yield Path(sys.prefix) / "bin"

@@ -1,16 +1,13 @@
 """A sweep that a coordinator holds. Each method is one run of the `trawl` command."""
 
-import contextlib
-import functools
 import json
 import os
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from trawl._command import Call, Connection, FilePath, Json
+from trawl._command import Call, Connection, FilePath, Json, absolute
 from trawl._display import Display, choose_display
 from trawl._errors import Error, Interrupted, SweepFailed
 from trawl._frames import tables
@@ -62,15 +59,6 @@ def layout_path(connection: Connection, sweep: str) -> Path:
     return (
         (cache if connection.server else connection.state) / "frames" / f"{Path(sweep).name}.json"
     )
-
-
-@contextlib.contextmanager
-def exported(export: Export, groups: list[str], quiet: bool) -> Iterator[tuple[Path, Call]]:
-    """Gives the frame as a file, and a call whose messages speak of the frame."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "frame.csv"
-        export.write(path, groups)
-        yield path, Call(choose_display(quiet), functools.partial(export.reword, path))
 
 
 class Sweep:
@@ -148,14 +136,14 @@ class Sweep:
         if data is None:
             text = self._connection.run("predict", [self.id], flags)
         elif isinstance(data, str | os.PathLike):
-            text = self._connection.run("predict", [self.id, Path(data).absolute()], flags)
+            text = self._connection.run("predict", [self.id, absolute(data)], flags)
             layout = None  # The file may have series that the frame had not.
         else:
             export = Export(data)
             frames, groups = export.library, layout.groups if layout else []
-            with exported(export, groups, self._connection.quiet) as (path, call):
-                flags |= dict(Export.DIALECT)
-                text = self._connection.run("predict", [self.id, path], flags, call=call)
+            call = Call(choose_display(self._connection.quiet), export.reword, export.text(groups))
+            flags |= dict(Export.DIALECT)
+            text = self._connection.run("predict", [self.id, Export.PATH], flags, call=call)
             layout = layout and Layout.of(export, groups, layout.time)
         if text.startswith("example,"):
             return load(frames).build(tables.from_csv(text, tables.CLASS_LABELS))
@@ -194,7 +182,7 @@ class Sweep:
 
     def fetch(self, folder: FilePath | None = None, trial: TrialChoice = None) -> list[Path]:
         """Writes a trial's outputs into the folder, and returns their paths."""
-        printed = self._run("fetch", output=folder and Path(folder), **_trial_flag(trial))
+        printed = self._run("fetch", output=absolute(folder), **_trial_flag(trial))
         return [Path(line) for line in printed.splitlines()]
 
     def report(self, path: FilePath = "report.html", trial: TrialChoice = None) -> Path:
@@ -241,8 +229,8 @@ class Sweep:
 
     def _write(self, command: str, path: FilePath, trial: TrialChoice) -> Path:
         flags = {**_trial_flag(trial), **self._connection.worker_flags}
-        self._run(command, output=Path(path).absolute(), **flags)
-        return Path(path)
+        self._run(command, output=absolute(path), **flags)
+        return Path(path).expanduser()
 
     def _attend(self, command: str, **flags: object) -> "Sweep":
         try:

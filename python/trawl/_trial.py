@@ -11,9 +11,6 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Any
 
-# The values that this process last reported, by name.
-reported: dict[str, object] = {}
-
 
 class _Defaults(dict[str, "Any"]):
     def __missing__(self, name: str) -> None:
@@ -56,9 +53,7 @@ def log(metrics: Mapping[str, object] | None = None, /, **named: object) -> None
 
     Outside a trial, the metrics are printed.
     """
-    values = {**(metrics or {}), **named}
-    reported.update(values)
-    line = json.dumps(values, default=_plain)
+    line = json.dumps({**(metrics or {}), **named}, default=_plain)
     if not (path := _path_in("TRAWL_METRICS_FILE")):
         print(line)
         return

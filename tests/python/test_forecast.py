@@ -1,6 +1,7 @@
 """Frames go in, and come back with their own names and types."""
 
 import datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,9 @@ import polars as pl
 import pytest
 import trawl
 from harness import Sandbox
+from trawl._frames.layout import Layout
+from trawl._frames.library import Column
+from trawl._frames.tables import from_forecast
 
 import scripts
 
@@ -91,6 +95,31 @@ def test_dates_that_are_text_come_back_as_times() -> None:
     assert forecast.shop.dtype == "Int16"
 
 
+def test_times_may_name_the_series() -> None:
+    cohorts = [pd.Timestamp("2020-01-01"), pd.Timestamp("2021-01-01")]
+    frame = shops(cohorts).assign(customer=pd.Categorical(["Ada\r\0"] * 2 * DAYS))
+    forecast = trawl.forecast(frame, "sales", group="shop", time="day", **OPTIONS).predict()
+    assert list(forecast.shop) == cohorts
+    assert "Ada" not in next(Path(".trawl/frames").iterdir()).read_text()
+
+    frame = pl.DataFrame(frame[["day", "shop", "sales"]].to_dict("list")).cast({"shop": pl.Date})
+    forecast = trawl.forecast(frame, group="shop", time="day", **OPTIONS).predict()
+    assert forecast["shop"].to_list() == [cohort.date() for cohort in cohorts]
+
+
+def test_years_keep_their_name() -> None:
+    frame = pd.DataFrame({"year": range(1968, 2024), "tonnes": weekly(50)}).set_index("year")
+    index = trawl.forecast(frame, **OPTIONS).predict().index
+    assert (index.name, list(index)) == ("year", [pd.Timestamp("2024-01-01")])
+
+
+def test_an_hour_that_repeats_is_forecast_twice() -> None:
+    columns = {"at": Column("at", "time"), "y": Column("y", "number")}
+    printed = "time,y\n2024-10-27 02:00:00,1\n2024-10-27 02:00:00,2\n"
+    table = Layout("pandas", columns, [], "at", {}).restore_forecast(from_forecast(printed))
+    assert table[1][1] == [1, 2]
+
+
 def test_columns_may_have_any_names() -> None:
     names = [1, 0, "-a,b", ("x", "y")]
     frame = pd.DataFrame({name: weekly(100 * (at + 1)) for at, name in enumerate(names)})
@@ -135,6 +164,8 @@ def test_errors_speak_of_the_frame() -> None:
         trawl.forecast(frame.assign(shop=frame.shop.mask(frame.index == 3)), "sales", group="shop")
     with pytest.raises(trawl.BadInput, match="--horizon"):
         trawl.forecast(frame, "sales", 0, group="shop")
+    with pytest.raises(trawl.BadInput, match=r"^frame: there are no rows"):
+        trawl.forecast(frame.head(0), "sales")
     with pytest.raises(trawl.BadInput, match="target="):
         trawl.forecast(frame)
     with pytest.raises(trawl.BadInput, match="pandas or Polars, not list"):

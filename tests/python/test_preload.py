@@ -54,10 +54,13 @@ def test_each_trial_has_fresh_state_and_its_own_seed(box: Sandbox) -> None:
     ("code", "reason"),
     [
         ("import polars; polars.DataFrame({'a': range(9999)}).sort('a')", "started a thread"),
-        ("LOG = open('log.txt', 'w')", "log.txt open"),
+        ("LOG = open('heavy.py')", "heavy.py open"),
         ("import trawl; X = trawl.parameters(x=0)['x']", "ask about the trial"),
+        ("os.mkdir('plots')", "wrote plots"),
+        ("os.chdir('..')", "changed the working directory"),
+        ("import tempfile; FOLDER = tempfile.TemporaryDirectory()", "kept the path"),
     ],
-    ids=["threads", "files", "parameters"],
+    ids=["threads", "files", "parameters", "writes", "moves", "temporary"],
 )
 def test_imports_that_cannot_be_shared_load_for_each_trial(
     box: Sandbox, code: str, reason: str
@@ -77,6 +80,40 @@ def test_imports_that_cannot_be_shared_load_for_each_trial(
     assert reason in trawl.sweep().logs()
 
 
+KEEP_BEST = """
+import pathlib
+class Settings:
+    best = {"file": pathlib.Path(__file__).parent / "best.txt"}
+def train(x):
+    if not (file := FILE).exists():
+        file.write_text(str(x))
+    return int(file.read_text())
+"""
+
+
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_trials_never_share_the_files_beside_a_module(box: Sandbox, is_kept: bool) -> None:
+    late = KEEP_BEST.replace('pathlib.Path(__file__).parent / "best.txt"', "0")
+    late = late.replace("FILE", 'pathlib.Path(__file__).with_name("best.txt")')
+    early = KEEP_BEST.replace("FILE", 'Settings.best["file"]')
+    imports = count_imports("import installed" + (early if is_kept else late))
+    library_imports = Path("../library_imports").absolute()
+    scripts.write("../site-packages/installed.py", f"open('{library_imports}', 'a').write('x')")
+    box.environment["PYTHONPATH"] = str(Path("../site-packages").resolve())
+    scripts.run(
+        box,
+        """
+        def objective(parameters):
+            from heavy import train
+            return train(parameters["x"])
+        trawl.tune(objective, {"x": [1, 2, 3]}, cores=1)
+        """,
+    )
+    assert list(trawl.sweep().trials().objective) == [1, 2, 3]
+    assert len(imports.read_text().split()) == (1 + 3 if is_kept else 1)
+    assert len(library_imports.read_text()) == (2 if is_kept else 1)
+
+
 def test_a_function_may_use_polars_and_wandb(box: Sandbox) -> None:
     scripts.run(
         box,
@@ -91,6 +128,22 @@ def test_a_function_may_use_polars_and_wandb(box: Sandbox) -> None:
     )
     assert list(trawl.sweep().trials().top) == [9997, 9998]
     assert "trawl:" not in trawl.sweep().logs(1)
+
+
+def test_a_trial_ends_only_once_its_processes_and_files_are_done(box: Sandbox) -> None:
+    scripts.run(
+        box,
+        """
+        import multiprocessing, multiprocessing.util, os
+        def objective(parameters):
+            global FILE
+            FILE = open(os.environ["TRAWL_METRICS_FILE"], "a")
+            multiprocessing.Process(target=trawl.log, args=[{"child": 1}]).start()
+            FILE.write('{"objective": 2}\\n')
+        trawl.tune(objective, {"x": [1]}, cores=1)
+        """,
+    )
+    assert trawl.sweep().best.metrics == {"child": 1, "objective": 2}
 
 
 def test_a_trial_ends_as_a_process_does(box: Sandbox) -> None:

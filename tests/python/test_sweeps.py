@@ -145,13 +145,21 @@ def drain(screen: int) -> None:
             pass
 
 
-def test_a_sweep_pauses_when_python_is_killed(box: Sandbox) -> None:
-    box.spec({"epochs": ENDLESS})
-    script = scripts.start(box, "trawl.run('sweep.yaml', cores=1)")
-    box.await_training()
+@pytest.mark.parametrize(
+    "call",
+    [
+        "import pandas; trawl.forecast(pandas.Series(range(99)) % 7, budget='1h', cores=1)",
+        "import time; trawl.tune(lambda parameters: time.sleep(1000), {'x': [1]}, cores=1)",
+    ],
+    ids=["forecast", "tune"],
+)
+def test_a_killed_python_leaves_a_paused_sweep_and_no_files(box: Sandbox, call: str) -> None:
+    script = scripts.start(box, call)
+    eventually(lambda: re.search(r"\d+%", script.stderr.read_text()))
     script.stop(signal.SIGKILL)
     eventually(lambda: box.processes().keys() == {os.getpid()})
     assert trawl.sweep().state == "paused"
+    assert not list(Path(os.environ["TMPDIR"]).glob("tmp*"))
 
 
 def test_the_command_prints_only_events_when_asked_to(box: Sandbox) -> None:

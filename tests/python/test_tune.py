@@ -84,6 +84,99 @@ def test_a_worker_needs_neither_the_package_nor_the_project(box: Sandbox) -> Non
     assert best.metrics == {"score": 12, "other": 1}
 
 
+def test_a_sweep_keeps_the_modules_that_it_was_submitted_with(box: Sandbox) -> None:
+    box.start_coordinator()
+    for name in ("near.py", "../library/edited.py"):
+        scripts.write(name, "VALUE = 1")
+    scripts.write("../library/same.txt", "1")
+    scripts.write("../library/same.py", "VALUE = int(open(__file__[:-2] + 'txt').read())")
+    scripts.run(
+        box,
+        """
+        sys.path.append("../library")
+        import edited, near, same
+        total = lambda parameters: edited.VALUE + near.VALUE + same.VALUE
+        trawl.tune(total, {"x": [1]}, wait=False)
+        """,
+    )
+    for name in ("near.py", "../library/edited.py"):
+        scripts.write(name, "VALUE = 100")
+    box.start_worker("--allow-commands")
+    sweep = trawl.sweep(server=box.environment["TRAWL_SERVER"])
+    assert sweep.wait().best.metrics == {"objective": 3}
+
+
+def test_no_secret_travels_with_a_function(box: Sandbox) -> None:
+    key = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    scripts.write("project/__init__.py", "VALUE = 1")
+    scripts.write("project/keys.py", f"GITHUB_TOKEN = {key!r}")
+    box.environment["MY_SECRET"] = key[::-1]
+    scripts.run(
+        box,
+        """
+        from os import environ
+        import project
+        first = trawl.tune(lambda parameters: 1, {"x": [1]}, token=environ["MY_SECRET"])
+        def objective(parameters):
+            return project.VALUE + bool(first.id) + ("TRAWL_METRICS_FILE" in environ)
+        trawl.tune(objective, {"x": [1]})
+        """,
+    )
+    assert trawl.sweep().best.metrics == {"objective": 3}
+    stored = b"".join(file.read_bytes() for file in Path(".trawl").rglob("*") if file.is_file())
+    assert b"VALUE = 1" in stored
+    assert key.encode() not in stored
+    assert key[::-1].encode() not in stored
+
+
+def test_the_definitions_of_the_main_module_work_as_they_did_there(box: Sandbox) -> None:
+    scripts.run(
+        box,
+        """
+        import functools, multiprocessing, pickle
+
+        @functools.cache
+        def fibonacci(n):
+            return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+        class Node:
+            def __init__(self, graph):
+                self.graph = graph
+                graph.add(self)
+
+        GRAPH = set()
+        Node(GRAPH), Node(GRAPH)
+
+        def objective(parameters):
+            assert len(pickle.loads(pickle.dumps(GRAPH))) == 2
+            with multiprocessing.get_context(parameters["start"]).Pool(1) as pool:
+                return sum(pool.map(fibonacci, [10, 50]))
+
+        trawl.tune(objective, {"start": ["fork", "spawn"]}, cores=1)
+        """,
+    )
+    assert list(trawl.sweep().trials().objective) == [55 + 12586269025] * 2
+
+
+def test_what_a_function_returns_is_its_result_and_no_further_epoch(box: Sandbox) -> None:
+    scripts.run(
+        box,
+        """
+        import numpy as np
+        def objective(parameters):
+            total = np.zeros(())
+            for epoch in range(2):
+                total += 5
+                trawl.log(loss=total)
+            total /= 4
+            return total
+        trawl.tune(objective, {"x": [1]}, spec={"metric": "loss"})
+        """,
+    )
+    assert trawl.sweep().best.metrics == {"loss": 2.5}
+    assert list(trawl.sweep().history().loss) == [5, 10]
+
+
 def test_a_failure_shows_the_traceback_of_the_function(box: Sandbox) -> None:
     printed = scripts.run(
         box,

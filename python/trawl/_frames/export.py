@@ -1,10 +1,10 @@
 """Writes a frame as a file that the command reads with no doubt about its names or its values."""
 
 import csv
+import io
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from trawl._errors import BadInput
@@ -14,6 +14,7 @@ from trawl._frames.library import Column, Frame, library_of, load
 PLAIN_NAME = re.compile(r"[^\W\d]([\w .()%-]*[\w.()%])?")
 # It also trims cells, joins a series' labels with slashes, and skips comments.
 AWKWARD_IN_LABEL = re.compile(r"[%/\x00-\x1f\x7f-\x9f]|^[\s#'\"]|[\s\"]$")
+CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 def _label(value: object) -> str:
@@ -30,6 +31,8 @@ def _times(values: list[Any]) -> list[Any]:
 class Export:
     """A frame's columns, each under a title that is safe to give to the command."""
 
+    # A file with a name could outlive a notebook's kernel.
+    PATH = "/dev/stdin"
     DIALECT = (("separator", "comma"), ("decimal", "point"), ("encoding", "utf-8"))
 
     def __init__(self, frame: Frame) -> None:
@@ -37,6 +40,8 @@ class Export:
         self.columns: dict[str, Column] = {}
         self._values: dict[str, list[Any]] = {}
         table = list(load(self.library).read(frame))
+        if not any(values for _, values in table):
+            raise BadInput("frame: there are no rows")
         names = {column.name for column, _ in table}
         for column, values in table:
             title = self._title_for(column)
@@ -74,20 +79,26 @@ class Export:
         keys = dict.fromkeys(zip(*(self._values[title] for title in groups), strict=True))
         return {"/".join(map(_label, key)): list(key) for key in keys}
 
-    def write(self, path: Path, groups: Sequence[str]) -> None:
+    def text(self, groups: Sequence[str]) -> str:
         def cells(title: str) -> list[Any]:
             values = self._values[title]
             if title in groups:
                 labels = {value: _label(value) for value in set(values)}
                 return [labels[value] for value in values]
-            return _times(values) if self.columns[title].kind == "time" else values
+            if self.columns[title].kind == "time":
+                return _times(values)
+            if self.columns[title].kind == "number":
+                return values
+            # A control character could end a line, or make the file seem not to be text.
+            return [v if v is None else CONTROL.sub(" ", str(v)) for v in values]
 
-        with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(self.columns)
-            writer.writerows(zip(*map(cells, self.columns), strict=True))
+        file = io.StringIO()
+        writer = csv.writer(file)
+        writer.writerow(self.columns)
+        writer.writerows(zip(*map(cells, self.columns), strict=True))
+        return file.getvalue()
 
-    def reword(self, path: Path, text: str) -> str:
+    def reword(self, text: str) -> str:
         """Rewrites a message about the file as one about the frame, whose rows count from 0."""
 
         def place(found: re.Match[str]) -> str:
@@ -95,8 +106,7 @@ class Export:
 
         if text.startswith("# "):
             return ""  # The spec that the command offers names the file.
-        file = rf"(?:{re.escape(str(path.parent))}/)?{re.escape(path.name)}(?::(\d+))?"
-        text = re.sub(file, place, text)
+        text = re.sub(rf"{self.PATH}(?::(\d+))?", place, text)
         for title, column in self.columns.items():
             if title.startswith("column_"):
                 text = text.replace(f"'{title}'", repr(column.name))

@@ -1,7 +1,9 @@
 """Gives a forecast the names, the types and the index of the frame that it was made from."""
 
 import json
+from collections import Counter
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +28,12 @@ class Layout:
     @staticmethod
     def of(export: Export, groups: list[str], time: str | None) -> "Layout":
         present = [title for title in groups if title in export.columns]
-        return Layout(export.library, export.columns, present, time, export.series(present))
+        # The categories of the other columns are data that nothing needs.
+        columns = {
+            title: column if title in (*groups, time) else replace(column, dtype=None)
+            for title, column in export.columns.items()
+        }
+        return Layout(export.library, columns, present, time, export.series(present))
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -65,6 +72,8 @@ class Layout:
             parts = [self._split(name) for name in names]
             for at, title in enumerate(self.groups):
                 labels = [_hashable(self.series[group][at]) for group, _ in parts]
+                if self.columns[title].kind == "time":
+                    labels = [label and datetime.fromisoformat(str(label)) for label in labels]
                 restored.append((self.columns[title], labels))
             if not self.groups or any(target for _, target in parts):
                 names = [self._name(target) for _, target in parts]
@@ -77,17 +86,19 @@ class Layout:
         (time, times), *figures = table[is_grouped:]
         names = table[0][1] if is_grouped else [""] * len(times)
         title = figures[0][0].name
-        rows: dict[tuple[str, Any], dict[Any, Any]] = {}
+        rows: dict[tuple[str, Any, int], dict[Any, Any]] = {}
+        repeats: Counter[tuple[str, Any]] = Counter()  # An hour repeats when the clocks go back.
         for at, name in enumerate(names):
             group, target = self._split(name)
             user_name = self._name(target or title)
-            row = rows.setdefault((group, times[at]), {})
+            repeats[name, times[at]] += 1
+            row = rows.setdefault((group, times[at], repeats[name, times[at]]), {})
             for column, values in figures:
                 bound = column.name.removeprefix(title)
                 row[f"{user_name}{bound}" if bound else user_name] = values[at]
-        keys = [(time, [moment for _, moment in rows])]
+        keys = [(time, [moment for _, moment, _ in rows])]
         if self.groups:
-            keys.insert(0, (Column("group"), [group for group, _ in rows]))
+            keys.insert(0, (Column("group"), [group for group, *_ in rows]))
         titles = dict.fromkeys(name for row in rows.values() for name in row)
         filled = [(Column(t, "number"), [row.get(t) for row in rows.values()]) for t in titles]
         return [*self._in_frame_order(self.restore(keys)), *filled]
@@ -102,8 +113,8 @@ class Layout:
 
     def _restore_time(self, column: Column) -> Column:
         original = self.columns.get(self.time or "")
-        if column.kind != "time" or original is None or original.kind == "number":
+        if column.kind != "time" or original is None:
             return column
-        # Times that the frame held as text come back as times.
+        # Times that the frame held as text or as numbers come back as times.
         typed = original if original.kind == "time" else replace(original, kind="time", dtype=None)
         return typed if column.name == "time" else replace(typed, name=column.name, is_index=False)

@@ -21,9 +21,15 @@ def _unguarded(cell: str) -> str:
     return re.sub(r"^'(?=\s*[=+\-@])", "", cell)
 
 
+def _time(cell: str) -> datetime:
+    """Python 3.10 reads neither a Z nor a fraction of other than three or six digits."""
+    padded = re.sub(r"\.(\d+)", lambda found: "." + found[1].ljust(6, "0")[:6], cell)
+    return datetime.fromisoformat(padded.replace("Z", "+00:00"))
+
+
 def _typed(title: str, cells: list[str], is_label: bool) -> tuple[Column, list[Any]]:
     if is_label and title in TIMES and not any(map(str.isdigit, cells)):
-        return Column(title, "time"), [datetime.fromisoformat(c) if c else None for c in cells]
+        return Column(title, "time"), [_time(cell) if cell else None for cell in cells]
     if is_label and title in COUNTS | TIMES:
         return Column(title), [int(cell) for cell in cells]
     if is_label:

@@ -1,5 +1,6 @@
 """The Library for pandas."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -67,7 +68,10 @@ def _series(column: Column, values: list[Any]) -> Any:
         numbers = "float64" if column.kind == "number" else NULLABLE.get(kinds)
         series = pd.Series(values, dtype=numbers)
     else:
-        series = pd.Series(values, dtype=object).astype(dtype)
+        series = pd.Series(values, dtype=object)
+        # Labels of a type that JSON lacks, such as intervals, stay text.
+        with contextlib.suppress(TypeError, ValueError):
+            series = series.astype(dtype)
     if column.dtype and "categories" in column.dtype:
         categories = pd.Index(column.dtype["categories"], tupleize_cols=False).astype(series.dtype)
         series = series.astype(pd.CategoricalDtype(categories, column.dtype["ordered"]))

@@ -1,6 +1,5 @@
 """Packs a function into a zip archive that Python runs, with all of Trawl that a trial needs."""
 
-import glob
 import hashlib
 import io
 import json
@@ -18,6 +17,7 @@ from trawl._function.pickling import Pickler, unpicklable_names
 from trawl._programs import PACKAGE
 
 NAME = ".trawl-function.pyz"
+MOST_NAMES = 100
 
 # Any version of Python can read this, and so say that it is the wrong one.
 MAIN = """\
@@ -42,14 +42,13 @@ CHOOSE_PYTHON = 'python=$1; [ -x "$python" ] || python=$2; shift 2; exec "$pytho
 @dataclass(frozen=True)
 class Archive:
     data: bytes
-    own_files: list[str]  # Patterns for the modules in the working directory.
     file_names: list[str]
 
     def command(self, python: str | None) -> list[str]:
         """The arguments after the archive are for the `trawl` command, and the trial ignores them.
 
-        The hash makes a changed function another spec. The names of files let the settings and the
-        small data that the function mentions travel, as they would with a script.
+        The hash makes a changed function another spec. The names of files let the modules, settings
+        and small data that the function uses travel, by the same rules as with a script.
         """
         chooser = ["/bin/sh", "-c", CHOOSE_PYTHON, "sh", sys.executable, "${interpreter}"]
         digest = hashlib.sha256(self.data).hexdigest()
@@ -74,10 +73,14 @@ def pack(function: Callable[..., object], metric: str) -> Archive:
     def placed(path: Path) -> str:
         return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
+    preloads = sorted(pickled.preloads - {"__main__"})
+    own, libraries = modules.follow_imports([*preloads, *sorted(pickled.imports)])
     settings = {
         "metric": metric,
         "path": [placed(folder) for folder in modules.own_folders()],
-        "preloads": sorted(pickled.preloads - {"__main__"}),
+        "preloads": preloads,
+        "libraries": libraries,
+        "digests": {package: modules.digest_of(sources) for package, sources in own.items()},
         "sources": pickled.sources,
     }
     entries = {
@@ -85,8 +88,13 @@ def pack(function: Callable[..., object], metric: str) -> Archive:
         "function.json": json.dumps(settings, sort_keys=True).encode(),
         "function.pickle": pickled.bytes,
     }
-    own = modules.own_sources(pickled.preloads | pickled.imports)
-    entries |= {f"modules/{name}": file.read_bytes() for name, file in own.items()}
+    inside = []
+    for module, sources in own.items():
+        for name, file in sources.items():
+            if file.is_relative_to(here):
+                inside.append(placed(file))
+            else:
+                entries[f"copies/{module}/{name}"] = file.read_bytes()
     for package in (PACKAGE, Path(cloudpickle.__file__).parent):
         for file in sorted(package.rglob("*.py")):
             entries[str(file.relative_to(package.parent))] = file.read_bytes()
@@ -99,5 +107,6 @@ def pack(function: Callable[..., object], metric: str) -> Archive:
         # Without these entries, a folder that has no __init__.py could not be imported.
         for folder in sorted({str(up) for name in entries for up in Path(name).parents[:-1]}):
             archive.writestr(zipfile.ZipInfo(folder + "/"), b"")
-    inside = [placed(file) for file in own.values() if file.is_relative_to(here)]
-    return Archive(data.getvalue(), [*map(glob.escape, inside)], sorted(pickled.file_names)[:100])
+    # The command follows the imports of these modules to any others.
+    inside.sort(key=lambda path: path.count("/"))
+    return Archive(data.getvalue(), sorted(pickled.file_names)[:MOST_NAMES] + inside[:MOST_NAMES])

@@ -4,11 +4,16 @@ Those bytes decide whether an unfinished sweep is continued.
 """
 
 import dis
+import enum
+import functools
+import importlib
 import inspect
 import io
 import itertools
 import linecache
+import operator
 import os
+import pickle
 import random
 import re
 import sys
@@ -19,6 +24,7 @@ from typing import Any
 import cloudpickle
 
 FILE_NAME = re.compile(r"[\w./-]+\.[A-Za-z]\w{0,7}")
+CACHED = type(functools.cache(len))
 
 
 def _leading_imports(code: types.CodeType) -> Iterator[str]:
@@ -32,8 +38,19 @@ def _leading_imports(code: types.CodeType) -> Iterator[str]:
             yield f"{module}.{step.argval}"
 
 
+def _is_plain(value: object) -> bool:
+    """True if the value cannot lead back to a set that holds it."""
+    if isinstance(value, tuple | frozenset):
+        return all(map(_is_plain, value))
+    return value is None or isinstance(value, str | bytes | int | float | enum.Enum | os.PathLike)
+
+
+def _cached(function: Callable[..., object], options: dict[str, Any]) -> object:
+    return functools.lru_cache(**options)(function)
+
+
 class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Also notes what the pickle needs. runtime.Unpickler reads what `persistent_id` gives."""
+    """Pickles the function and then the main module's definitions, and notes what they need."""
 
     def __init__(self, function: Callable[..., object]) -> None:
         self._file = io.BytesIO()
@@ -45,11 +62,13 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self._file_labels: dict[str, str] = {}
         self._class_labels: dict[str, str] = {}
         self._sets: dict[int, tuple[object, object]] = {}
+        self._definitions: dict[str, object] = {}
         self._class_ids = getattr(cloudpickle.cloudpickle, "_DYNAMIC_CLASS_TRACKER_BY_ID", {})
         # The function may belong to a module, and then the pickle has only its name.
         if isinstance(function, types.FunctionType):
             self.preloads.update(_leading_imports(function.__code__))
         self.dump(function)
+        self.dump(self._definitions)
         self.bytes = self._file.getvalue()
 
     def persistent_id(self, value: object) -> object:
@@ -59,16 +78,19 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
                 return self._class_labels.setdefault(value, f"class {len(self._class_labels)}")
             # Otherwise the bytes would show which equal strings happen to be one object.
             return sys.intern(value)
-        if type(value) is set or type(value) is frozenset:
+        if (type(value) is set or type(value) is frozenset) and all(map(_is_plain, value)):
             # The order of a set differs between processes. Keeping the set keeps its id unique.
             if id(value) not in self._sets:
                 self._sets[id(value)] = (value, (type(value), sorted(value, key=repr)))
             return self._sets[id(value)][1]
+        # A copy of the environment would carry its secrets, and lack the trial's variables.
+        if value is os.environ:
+            return "os", "environ"
         # A copy of a library's own generator would draw the same numbers in every trial.
         if value is random.random.__self__:  # type: ignore[attr-defined]
-            return ("random",)
+            return "random", "random.__self__"
         if (library := sys.modules.get("numpy.random")) and value is library.random.__self__:
-            return ("numpy.random",)
+            return "numpy.random", "random.__self__"
         return None
 
     def reducer_override(self, value: Any) -> Any:
@@ -76,6 +98,14 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return self.dispatch_table[types.CodeType](self._note_code(value))
         if isinstance(value, types.ModuleType):
             self.preloads.add(value.__name__)
+        if isinstance(value, type | types.FunctionType) or type(value) is CACHED:
+            name = getattr(value, "__qualname__", "")
+            is_main = value.__module__ == "__main__"
+            if is_main and getattr(sys.modules["__main__"], name, None) is value:
+                self._definitions[name] = value
+            # cloudpickle would send only the name of a function that has a cache.
+            if type(value) is CACHED and (is_main or "<locals>" in name):
+                return _cached, (value.__wrapped__, value.cache_parameters())
         torch = sys.modules.get("torch")
         if torch and type(value) is torch.Tensor:
             # PyTorch would write the tensor's address.
@@ -105,6 +135,23 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         texts = [constant for constant in code.co_consts if isinstance(constant, str)]
         self.file_names.update(filter(FILE_NAME.fullmatch, texts))
         return code.replace(co_filename=label)
+
+
+class Unpickler(pickle.Unpickler):
+    """Reads what Pickler.persistent_id wrote."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self._sets: dict[int, tuple[object, object]] = {}
+
+    def persistent_load(self, saved: Any) -> object:
+        if isinstance(saved, str):
+            return saved
+        if isinstance(saved[0], str):
+            return operator.attrgetter(saved[1])(importlib.import_module(saved[0]))
+        if id(saved) not in self._sets:
+            self._sets[id(saved)] = (saved, saved[0](saved[1]))
+        return self._sets[id(saved)][1]
 
 
 def unpicklable_names(function: Callable[..., object]) -> list[str]:
