@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import re
 import shutil
@@ -28,22 +29,30 @@ Spec = FilePath | Mapping[str, Any]
 # A time such as "10m", a number of seconds, or a timedelta.
 Duration = str | float | timedelta
 
+INDIRECT = "give a name in its place, and look that up in your code"
+
 
 def _for_spec(value: Any) -> object:
-    """Turns a value that JSON lacks into what a spec would have in its place."""
+    """Returns the value as a spec would have it, in the types of JSON."""
+    if isinstance(value, Mapping):
+        if odd := [key for key in value if not isinstance(key, str)]:
+            raise ValueError(f"the key {odd[0]!r} is not a text; {INDIRECT}")
+        return {key: _for_spec(inner) for key, inner in value.items()}
+    if isinstance(value, Set):
+        value = sorted(value, key=repr)
+    if isinstance(value, list | tuple | range):
+        return [*map(_for_spec, value)]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, timedelta):
         return value.total_seconds()
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, Set):
-        return sorted(value, key=repr)
-    if isinstance(value, range):
-        return list(value)
-    raise TypeError(f"{value!r} is not a number, a text, a flag, None, or a list or dict of those")
+    if hasattr(value, "tolist") and not isinstance(value, type):
+        return _for_spec(value.tolist())
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"{value} is not a finite number; {INDIRECT}")
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise ValueError(f"{value!r} is not a number, a text, a flag, a list or a dict; {INDIRECT}")
 
 
 def _source(spec: Spec, connection: Connection) -> tuple[object, Call]:
@@ -52,8 +61,8 @@ def _source(spec: Spec, connection: Connection) -> tuple[object, Call]:
     if not isinstance(spec, Mapping):
         return "./-" if str(spec) == "-" else Path(spec).expanduser(), Call(display)
     try:
-        text = json.dumps(spec, default=_for_spec, ensure_ascii=False, allow_nan=False, indent=0)
-    except (TypeError, ValueError) as error:
+        text = json.dumps(_for_spec(spec), ensure_ascii=False, indent=0)
+    except ValueError as error:
         raise BadInput(f"spec: {error}") from None
     # A dict has no lines.
     return "-", Call(display, lambda said: re.sub(r"\bspec:\d+: ", "", said), text)
@@ -167,7 +176,7 @@ def forecast(
 
 
 def tune(
-    objective: Callable[[dict[str, Any]], object],
+    objective: Callable[[dict[str, Any]], object] | Callable[[], object],
     space: Mapping[str, Any],
     metric: str | Mapping[str, Any] = "objective",
     *,
@@ -193,8 +202,6 @@ def tune(
             "trawl.tune was called within a trial, perhaps as the function's module was imported; "
             "put the call under `if __name__ == '__main__':`"
         )
-    if not callable(objective):
-        raise BadInput(f"the objective must be a function, not {type(objective).__name__}")
     connection = Connection.of(options)
     if not isinstance(space, Mapping):
         raise BadInput(f"the space must be a dict of parameters, not {type(space).__name__}")

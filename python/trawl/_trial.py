@@ -53,6 +53,8 @@ def log(metrics: Mapping[str, object] | None = None, /, **named: object) -> None
 
     Outside a trial, the metrics are printed.
     """
+    if metrics is not None and not hasattr(metrics, "keys"):
+        raise TypeError("each value needs a name, as in trawl.log(loss=0.5)")
     line = json.dumps({**(metrics or {}), **named}, default=_plain)
     if not (path := _path_in("TRAWL_METRICS_FILE")):
         print(line)

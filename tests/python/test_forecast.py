@@ -162,6 +162,9 @@ def test_errors_speak_of_the_frame() -> None:
         trawl.forecast(frame, "sales")
     with pytest.raises(trawl.BadInput, match=r"^frame, row 3: column 'shop' is empty"):
         trawl.forecast(frame.assign(shop=frame.shop.mask(frame.index == 3)), "sales", group="shop")
+    texts = frame.sales.astype(object).mask(frame.index.isin(range(10, 40)), "x")
+    with pytest.raises(trawl.BadInput, match=r"^frame, row 10: .* on rows 11, 12, 13"):
+        trawl.forecast(frame.assign(sales=texts), "sales", group="shop")
     with pytest.raises(trawl.BadInput, match="--horizon"):
         trawl.forecast(frame, "sales", 0, group="shop")
     with pytest.raises(trawl.BadInput, match=r"^frame: there are no rows"):

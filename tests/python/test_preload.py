@@ -120,7 +120,7 @@ def test_a_function_may_use_polars_and_wandb(box: Sandbox) -> None:
         """
         import polars as pl, wandb
         FRAME = pl.DataFrame({"a": range(9999)})
-        def objective(parameters):
+        def objective():
             wandb.init()
             wandb.log({"top": FRAME.sort("a", descending=True)["a"][wandb.config.x]})
         trawl.tune(objective, {"x": [0, 1]}, "top", cores=1)

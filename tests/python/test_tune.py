@@ -201,6 +201,14 @@ def test_a_failure_shows_the_traceback_of_the_function(box: Sandbox) -> None:
     assert printed.endswith("{'objective': 0.5}\n")
 
 
+def test_a_mistaken_function_or_space_is_refused_at_once() -> None:
+    with pytest.raises(trawl.BadInput, match=r"one dict of parameters, and not \(rate, depth\)"):
+        trawl.tune(lambda rate, depth: 1, {"rate": [1], "depth": [1]})  # type: ignore[arg-type]
+    for value, words in [({0: 1}, "key 0 is not a text"), (float("inf"), "inf is not a finite")]:
+        with pytest.raises(trawl.BadInput, match=words):
+            trawl.tune(len, {"weights": [value]})
+
+
 def test_what_cannot_be_sent_is_named(box: Sandbox) -> None:
     script = scripts.start(
         box, "import threading; LOCK = threading.Lock(); trawl.tune(lambda p: LOCK, {'x': [1]})"

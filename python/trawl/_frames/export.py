@@ -104,9 +104,13 @@ class Export:
         def place(found: re.Match[str]) -> str:
             return f"frame, row {int(found[1]) - 2}" if int(found[1] or 0) > 1 else "frame"
 
+        def rows(found: re.Match[str]) -> str:
+            return re.sub(r"\d+", lambda line: str(int(line[0]) - 2), "row" + found[1])
+
         if text.startswith("# "):
             return ""  # The spec that the command offers names the file.
         text = re.sub(rf"{self.PATH}(?::(\d+))?", place, text)
+        text = re.sub(r"(?<= on )line(s? \d+(?:, \d+)*)", rows, text)
         for title, column in self.columns.items():
             if title.startswith("column_"):
                 text = text.replace(f"'{title}'", repr(column.name))

@@ -1,6 +1,8 @@
 """Packs a function into a zip archive that Python runs, with all of Trawl that a trial needs."""
 
+import contextlib
 import hashlib
+import inspect
 import io
 import json
 import sys
@@ -66,7 +68,23 @@ def _pickle(function: Callable[..., object]) -> Pickler:
         ) from error
 
 
+def _count_arguments(function: Callable[..., object]) -> int:
+    """A function that was written for `wandb.agent` takes none."""
+    if not callable(function):
+        raise BadInput(f"the objective must be a function, not {type(function).__name__}")
+    try:
+        signature = inspect.signature(function, follow_wrapped=False)
+    except ValueError:
+        return 1  # A compiled function need not say.
+    for count in (1, 0):
+        with contextlib.suppress(TypeError):
+            signature.bind(*[None] * count)
+            return count
+    raise BadInput(f"the function must take one dict of parameters, and not {signature}")
+
+
 def pack(function: Callable[..., object], metric: str) -> Archive:
+    arguments = _count_arguments(function)
     pickled = _pickle(function)
     here = Path.cwd()
 
@@ -77,6 +95,7 @@ def pack(function: Callable[..., object], metric: str) -> Archive:
     own, libraries = modules.follow_imports([*preloads, *sorted(pickled.imports)])
     settings = {
         "metric": metric,
+        "arguments": arguments,
         "path": [placed(folder) for folder in modules.own_folders()],
         "preloads": preloads,
         "libraries": libraries,

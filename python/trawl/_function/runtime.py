@@ -29,7 +29,7 @@ LATE_IMPORTS = {"numpy": "numpy.random", "torch": "torch._dynamo"}
 # A resident that cannot share the user's own modules starts again, and loads only those named here.
 LIBRARIES_VARIABLE = "TRAWL_PRELOAD_LIBRARIES"
 
-Function = Callable[[dict[str, Any]], object]
+Function = Callable[..., object]
 
 
 def load_definitions() -> tuple[Function, dict[str, Any]]:
@@ -71,7 +71,7 @@ def _preload(settings: dict[str, Any], own_code: OwnCode) -> Function | None:
     except BaseException:
         _decline()  # The trial will meet the same error, and show it in its own log.
     if obstacle := own_code.find_obstacle() or resident.find_obstacle(descriptors):
-        if not sys.modules.keys() & settings["digests"].keys():
+        if libraries is not None or not sys.modules.keys() & settings["digests"].keys():
             print(f"trawl: each trial loads its imports afresh, because they {obstacle}")
             _decline()
         print(f"trawl: each trial loads your own modules afresh, because they {obstacle}")
@@ -122,7 +122,7 @@ def _run(settings: dict[str, Any], function: Function | None = None) -> int:
             _import(settings["preloads"])  # So that the same libraries are seeded in any case.
             function = _load_function()
         _seed_libraries()
-        _report(function(_trial.parameters()), settings["metric"])
+        _report(function(*[_trial.parameters()] * settings["arguments"]), settings["metric"])
     except SystemExit as request:
         if request.code is None or isinstance(request.code, int):
             return request.code or 0
