@@ -301,3 +301,28 @@ def test_importing_the_package_loads_almost_nothing(box: Sandbox) -> None:
     loaded = scripts.run(box, "trawl.parameters(); print(*sys.modules)").split()
     assert {name for name in loaded if name.startswith("trawl")} == {"trawl", "trawl._trial"}
     assert not {"cloudpickle", "pandas", "polars", "subprocess"} & set(loaded)
+
+
+def test_a_constant_that_trials_would_not_see_is_refused(box: Sandbox) -> None:
+    scripts.write("config.py", "RATE = 1\nSCALE: int = 1")
+    printed = scripts.run(
+        box,
+        """
+        import config
+
+        def objective(parameters):
+            config.SCALE = parameters["x"]
+            return config.RATE * config.SCALE
+
+        objective({"x": 5})
+        print(trawl.tune(objective, {"x": [2, 3]}).best.metrics["objective"])
+        config.RATE = 10
+        try:
+            trawl.tune(objective, {"x": [2, 3]})
+        except trawl.BadInput as error:
+            print(error)
+        """,
+    )
+    score, refusal = printed.splitlines()
+    assert float(score) == 2
+    assert refusal.startswith("config.RATE has another value here than in config.py")

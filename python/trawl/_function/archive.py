@@ -14,7 +14,7 @@ from pathlib import Path
 import cloudpickle
 
 from trawl._errors import BadInput
-from trawl._function import modules
+from trawl._function import constants, modules
 from trawl._function.pickling import Pickler, unpicklable_names
 from trawl._programs import PACKAGE
 
@@ -93,6 +93,7 @@ def pack(function: Callable[..., object], metric: str) -> Archive:
 
     preloads = sorted(pickled.preloads - {"__main__"})
     own, libraries = modules.follow_imports([*preloads, *sorted(pickled.imports)])
+    constants.require_unchanged(own, pickled.assigned)
     settings = {
         "metric": metric,
         "arguments": arguments,

@@ -27,12 +27,16 @@ def own_folders() -> list[Path]:
     return [folder for folder in folders if folder.is_dir() and not is_installed(folder)]
 
 
-def _imported_by(source: Path) -> Iterator[str]:
+def parse(source: Path) -> ast.Module:
+    """A file that is not Python counts as empty, since nothing may ever import it."""
     try:
-        tree = ast.parse(source.read_bytes())
+        return ast.parse(source.read_bytes())
     except (SyntaxError, ValueError):
-        return
-    for node in ast.walk(tree):
+        return ast.parse("")
+
+
+def _imported_by(source: Path) -> Iterator[str]:
+    for node in ast.walk(parse(source)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and node.level == 0:

@@ -57,6 +57,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         super().__init__(self._file, protocol=5)
         self.preloads: set[str] = set()  # The modules that are needed as soon as a trial starts.
         self.imports: set[str] = set()  # Those that the code may import at any time.
+        self.assigned: set[str] = set()  # The attributes that the code sets.
         self.file_names: set[str] = set()  # The constants that look like names of files.
         self.sources: dict[str, dict[int, str]] = {}  # The lines for tracebacks, by file.
         self._file_labels: dict[str, str] = {}
@@ -132,6 +133,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.sources.setdefault(label, {}).update((n, linecache.getline(path, n)) for n in lines)
         self.preloads.update(_leading_imports(code))
         self.imports.update(s.argval for s in dis.Bytecode(code) if s.opname == "IMPORT_NAME")
+        self.assigned.update(s.argval for s in dis.Bytecode(code) if s.opname == "STORE_ATTR")
         texts = [constant for constant in code.co_consts if isinstance(constant, str)]
         self.file_names.update(filter(FILE_NAME.fullmatch, texts))
         return code.replace(co_filename=label)
