@@ -12,6 +12,8 @@ ProjectChanges FindChanges(const Project& project, std::string_view bundle) {
   // A bundle with no manifest holds only what its spec named.
   std::vector<std::string> essential =
       stored.manifest.empty() ? ListBundle(bundle) : DecodeManifest(stored.manifest).essential;
+  // A wider spec may use a file that the stored one merely carried.
+  essential.insert(essential.end(), project.selected.begin(), project.selected.end());
   std::ranges::sort(essential);
   ProjectChanges changes;
   for (const auto& [name, contents] : stored.files) {
@@ -24,7 +26,9 @@ ProjectChanges FindChanges(const Project& project, std::string_view bundle) {
         std::ranges::binary_search(essential, path) || project.named.contains(path);
     (matters ? changes.essential : changes.other).push_back(path);
   }
-  for (const std::string& path : project.named) {
+  std::set<std::string> needed = project.named;
+  if (!stored.manifest.empty()) needed.insert(project.selected.begin(), project.selected.end());
+  for (const std::string& path : needed) {
     if (!stored.files.contains(path)) changes.essential.push_back(path);
   }
   std::ranges::sort(changes.essential);

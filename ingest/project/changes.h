@@ -16,7 +16,8 @@ struct ProjectChanges {
   std::vector<std::string> other;
 };
 
-// A new file is a change only if the spec names it. Throws BadInput if `bundle` is malformed.
+// A new file is a change only if the spec names or selects it. Throws BadInput if `bundle` is
+// malformed.
 ProjectChanges FindChanges(const Project& project, std::string_view bundle);
 
 }  // namespace trawl::ingest

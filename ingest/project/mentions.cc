@@ -9,6 +9,8 @@ namespace {
 
 bool IsInWord(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; }
 
+bool IsLetter(unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; }
+
 bool IsInFileName(unsigned char c) { return IsInWord(c) || c == '.' || c == '-'; }
 
 std::vector<std::string> Pieces(std::string_view text, bool (*belongs)(unsigned char)) {
@@ -24,6 +26,7 @@ std::vector<std::string> Pieces(std::string_view text, bool (*belongs)(unsigned 
 
 void Mentions::Add(std::string_view text) {
   for (const std::string& word : Pieces(text, IsInWord)) words_.insert(word);
+  for (const std::string& part : Pieces(text, IsLetter)) parts_.insert(part);
   for (const std::string& name : Pieces(text, IsInFileName)) {
     if (name.find('.') != std::string::npos) file_names_.insert(name);
   }
@@ -32,6 +35,15 @@ void Mentions::Add(std::string_view text) {
 bool Mentions::HasWordsOf(std::string_view name) const {
   return std::ranges::all_of(Pieces(name, IsInWord),
                              [&](const std::string& word) { return words_.contains(word); });
+}
+
+bool Mentions::HasPartsOf(std::string_view name) const {
+  return std::ranges::all_of(Pieces(name, IsLetter),
+                             [&](const std::string& part) { return parts_.contains(part); });
+}
+
+bool Mentions::HasAny(std::initializer_list<const char*> words) const {
+  return std::ranges::any_of(words, [&](const char* word) { return words_.contains(word); });
 }
 
 }  // namespace trawl::ingest

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -14,11 +15,16 @@ class Mentions {
 
   // True if the text has every word of `name`. "resnet-50" has two words.
   bool HasWordsOf(std::string_view name) const;
+  // True if the text has every run of letters in `name`, and so could compute it. "wide_net2" has
+  // two such runs.
+  bool HasPartsOf(std::string_view name) const;
+  bool HasAny(std::initializer_list<const char*> words) const;
   // True if the text has a name such as "labels.txt" in one piece.
   bool HasFileName(const std::string& name) const { return file_names_.contains(name); }
 
  private:
   std::unordered_set<std::string> words_;
+  std::unordered_set<std::string> parts_;
   std::unordered_set<std::string> file_names_;
 };
 

@@ -59,6 +59,11 @@ std::string NameOf(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }
 
+std::string StemOf(std::string_view path) {
+  const std::string name = NameOf(path);
+  return name.substr(0, name.find('.'));
+}
+
 template <typename Paths>
 bool HasUnder(const Paths& paths, const std::string& folder) {
   // In byte order, '0' follows '/'.
@@ -71,7 +76,8 @@ class Survey {
       : request_(request), project_{.folder = request.folder} {}
 
   Project Finish() && {
-    mentions_.Add(request_.arguments);
+    arguments_.Add(request_.arguments);
+    mentions_ = arguments_;
     for (const std::string& path : request_.started) TakeNamed(path);
     for (const std::string& path : request_.listed) TakeNamed(path);
     for (const std::string& path : request_.secrets) project_.left[path] = Reason::kSecret;
@@ -95,7 +101,9 @@ class Survey {
     const auto bytes = static_cast<Index>(file_size(Whole(path), unseen));
     const bool is_text = request_.started.contains(path) || RoleOf(Whole(path)) <= Role::kJson;
     const bool is_read = is_text && !unseen && bytes <= kMostFileBytes;
-    Send(path, bytes, is_read ? ReadFile(Whole(path), kMostBundleBytes) : "", /*is_used=*/true);
+    const std::string text = is_read ? ReadFile(Whole(path), kMostBundleBytes) : "";
+    if (request_.started.contains(path) && HoldsSecret(text)) project_.exposed.push_back(path);
+    Send(path, bytes, text, /*is_used=*/true);
     if (!project_.incidental.contains(path)) project_.named.insert(path);
   }
 
@@ -107,6 +115,7 @@ class Survey {
       project_.incidental.insert(path);
     } else if (is_used) {
       project_.manifest.essential.push_back(path);
+      if (arguments_.HasWordsOf(StemOf(path))) project_.selected.insert(path);
       mentions_.Add(text);
     }
   }
@@ -183,15 +192,38 @@ class Survey {
   // True if the files that are used so far mention this entry of a folder that they mention.
   bool IsMentioned(const std::string& path) const {
     const std::string name = NameOf(path);
-    if (path.ends_with('/'))
-      return name == "src" || HasUnder(request_.started, path) || mentions_.HasWordsOf(name);
+    const bool is_nested = path.find('/') < path.size() - 1;
+    if (path.ends_with('/')) {
+      std::error_code unseen;
+      return name == "src" || HasUnder(request_.started, path) || mentions_.HasWordsOf(name) ||
+             (is_nested && ImportsWholeFolders() && exists(Whole(path) / "__init__.py", unseen));
+    }
     if (mentions_.HasFileName(name) || name == ".project-root" || name.starts_with("__"))
       return true;
-    // Modules and groups of settings are named without their extensions.
-    const Role role = RoleOf(Whole(path));
-    const bool is_in_group = role == Role::kJson && name != path;
-    return (role <= Role::kSettings || is_in_group) && !name.starts_with('.') &&
-           mentions_.HasWordsOf(name.substr(0, name.find('.')));
+    if (name.starts_with('.')) return false;
+    // Modules and groups of settings are named without their extensions, and often in pieces.
+    const std::string stem = StemOf(path);
+    switch (RoleOf(Whole(path))) {
+      case Role::kCode:
+        if (is_nested && ImportsWholeFolders()) return true;
+        return ImportsByName() ? mentions_.HasPartsOf(stem) : mentions_.HasWordsOf(stem);
+      case Role::kSettings:
+        return is_nested ? mentions_.HasPartsOf(stem) : mentions_.HasWordsOf(stem);
+      case Role::kJson: return is_nested && mentions_.HasWordsOf(stem);
+      case Role::kSmallData:
+      case Role::kOther: return false;
+    }
+    Unreachable();
+  }
+
+  bool ImportsByName() const {
+    return mentions_.HasAny({"import_module", "__import__", "spec_from_file_location"});
+  }
+
+  bool ImportsWholeFolders() const {
+    return mentions_.HasAny({"iter_modules", "walk_packages"}) ||
+           (ImportsByName() &&
+            mentions_.HasAny({"listdir", "scandir", "iterdir", "glob", "rglob"}));
   }
 
   // Returns whether it took any entry, which may mention others.
@@ -296,6 +328,7 @@ class Survey {
   const ProjectRequest& request_;
   Project project_;
   std::optional<IgnoreRules> rules_;
+  Mentions arguments_;
   Mentions mentions_;
   std::deque<std::string> waiting_;  // These entries may yet travel.
   std::set<fs::path> linked_;        // The folders that were entered through a link.

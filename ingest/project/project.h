@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/base/integers.h"
 #include "common/os/project_manifest.h"
@@ -39,6 +40,10 @@ struct Project {
   std::map<std::string, Reason> left;  // A folder stands for all in it that is not sent.
   // The files that the spec names, apart from the incidental ones.
   std::set<std::string> named;
+  // The used files that the spec's command or parameters choose, as `model: vit` chooses vit.py.
+  std::set<std::string> selected;
+  // The files that must travel although they seem to hold a credential.
+  std::vector<std::string> exposed;
   // The files that say nothing about the program: sweep specs, and this command's own output.
   std::set<std::string> incidental;
   ProjectManifest manifest;

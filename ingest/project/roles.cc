@@ -21,8 +21,7 @@ constexpr std::string_view kSettings =
     " .yaml .yml .toml .ini .cfg .conf .gin .jsonnet .libsonnet .json5 .j2 .jinja .prototxt "
     ".pbtxt requirements.txt .project-root ";
 constexpr std::string_view kSmallData = " .txt .csv .tsv .jsonl .xml .npy .npz .parquet .vocab ";
-constexpr std::string_view kToolFolders =
-    " __pycache__ __pypackages__ node_modules site-packages wandb ";
+constexpr std::string_view kToolFolders = " __pycache__ __pypackages__ node_modules site-packages ";
 
 bool IsIn(std::string_view list, const std::string& word) {
   return !word.empty() && list.find(Concat(" ", word, " ")) != std::string_view::npos;
@@ -33,6 +32,18 @@ bool IsScript(const std::filesystem::path& file) {
   std::string head(2, '\0');
   std::ifstream(file).read(head.data(), std::ssize(head));
   return head == "#!";
+}
+
+// W&B keeps no code or settings at the top of its folder of runs. A package or a group of settings
+// may have the same name.
+bool HoldsWandbRuns(const std::filesystem::path& folder) {
+  if (folder.filename() != "wandb") return false;
+  std::error_code unseen;
+  for (std::filesystem::directory_iterator entry(folder, unseen), end; entry != end;
+       entry.increment(unseen)) {
+    if (RoleOf(entry->path()) <= Role::kSettings) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -62,7 +73,8 @@ bool IsToolFolder(const std::filesystem::path& folder) {
   const bool is_run_folder = name.starts_with("trawl-") && holds("work") && holds("checkpoint");
   return name.starts_with('.') || IsIn(kToolFolders, name) || name.ends_with(".egg-info") ||
          holds("pyvenv.cfg") || holds("conda-meta") || holds("CACHEDIR.TAG") ||
-         holds("CMakeCache.txt") || is_run_folder || StateDirectory::Exists(folder);
+         holds("CMakeCache.txt") || is_run_folder || HoldsWandbRuns(folder) ||
+         StateDirectory::Exists(folder);
 }
 
 }  // namespace trawl::ingest

@@ -138,6 +138,12 @@ SweepInput AssembleProgram(SpecFile file, const std::filesystem::path& spec_path
     file.notes.push_back(Concat("files that may hold credentials stay behind: ",
                                 SomeQuoted(secrets), "; to send one, name it under 'files'"));
   }
+  if (!project.exposed.empty()) {
+    file.notes.push_back(
+        Concat(SomeQuoted(project.exposed),
+               " must travel, so the coordinator will store what seems to be a "
+               "credential there; read that from the worker's environment instead"));
+  }
   std::vector<std::string> paths;
   paths.reserve(project.sent.size());
   for (const auto& [path, bytes] : project.sent) paths.push_back(path);
