@@ -13,8 +13,13 @@ namespace {
 
 std::string WhyNotKept(const v1::GetTrialResponse& found) {
   const Index keep = found.spec().keep();
-  if (found.sweep().trials().completed() <= keep) return "'trawl logs' says why";
-  return Concat("'keep' is ", keep, ", and only that many of the best are");
+  if (found.sweep().trials().completed() <= keep) {
+    return found.spec().program().outputs().empty()
+               ? "the spec has no 'outputs', and the trial left no file to keep"
+               : "'trawl logs' says why";
+  }
+  return Concat("'keep' is ", keep, ", and only that many of the best are",
+                found.spec().program().outputs().empty() ? ", if they write any file" : "");
 }
 
 // The download waits on the disk that its files are bound for, since $TMPDIR may be in memory.
@@ -41,8 +46,6 @@ std::vector<std::filesystem::path> FetchOutputs(Session& session, const Selectio
   const v1::GetTrialResponse found = FindProgramTrial(session, selection);
   const v1::Trial& trial = found.trial();
   const std::string name = "trial " + Printable(trial.id());
-  if (found.spec().program().outputs().empty())
-    throw BadInput("this sweep's spec has no 'outputs', so no files were kept");
   if (trial.state() != v1::TRIAL_STATE_COMPLETED)
     throw BadInput(name, " is ", Name(trial.state()), ", so it has no outputs");
   if (!trial.note().empty()) session.Say("warning: ", Printable(trial.note()));

@@ -1,6 +1,7 @@
 """A user's program gets the machine's GPUs, as a stand-in for NVML lists them."""
 
 import json
+import os
 import sys
 from typing import Any
 
@@ -51,6 +52,19 @@ def test_the_ordinary_build_lends_its_cards(box, keys, flags, possible):
     use_ordinary_build(box)
     box.trawl("run", spec(box, **keys), *flags)
     assert cards_of_trials(box) <= possible
+
+
+@pytest.mark.parametrize(("gpus", "sharers"), [(1, 1), (0.6, 1), (0.5, 2)])
+def test_runs_share_a_card_only_as_far_as_it_has_room(box, gpus, sharers):
+    use_ordinary_build(box)
+    box.environment["CUDA_VISIBLE_DEVICES"] = "1"
+    waits = ["sh", "-c", 'touch "$0/on-$CUDA_VISIBLE_DEVICES-$$"; exec sleep 600', str(box.folder)]
+    box.start_coordinator()
+    sweep = box.submit(spec(box, command=waits, gpus=gpus, cores=1))
+    box.start("trawl-worker", "--allow-commands")
+    expected = min(sharers, len(os.sched_getaffinity(0)))
+    eventually(lambda: len(list(box.folder.glob("on-GPU-1-*"))) >= expected)
+    assert box.json("status", sweep)["sweep"]["trial_counts"]["running"] == expected
 
 
 def test_a_worker_lends_only_the_cards_that_it_may_see(box):

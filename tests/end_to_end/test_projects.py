@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import Json, Sandbox, eventually
+from harness import Json, Sandbox, eventually, table
 
 CASES = Path(__file__).with_name("cases") / "programs"
 LARGE = "x" * 1_100_000
@@ -175,15 +175,15 @@ def test_local_data_is_found_by_its_old_paths_and_is_neither_copied_nor_removed(
     box: Sandbox,
 ) -> None:
     script = """
-        paths = ["data/rows.bin", "big.bin", "../shared/x.csv", "checkpoints/base.pt"]
+        paths = ["data/rows.bin", "big.bin", "../shared/x.csv", "data/base.pt"]
         print(f"loss={sum(len(open(path).read()) for path in paths)}")
         print(*(os.stat(path).st_ino for path in paths))
         open("data/downloaded", "w").close()
     """
-    files = {"data/rows.bin": "123", "big.bin": LARGE, "../shared/x.csv": "1"}
-    files["checkpoints/base.pt"] = LARGE
+    files = {"data/rows.bin": "123", "big.bin": LARGE, "../shared/x.csv": LARGE}
+    files["data/base.pt"] = LARGE
     spec = project(box, script, files | {".gitignore": "data/"}, outputs=["*"])
-    assert losses(box.json("run", spec)) == [2 * len(LARGE) + 4]
+    assert losses(box.json("run", spec)) == [3 * len(LARGE) + 3]
     inodes = " ".join(str((box.folder / "app" / path).stat().st_ino) for path in files)
     assert inodes in box.trawl("logs")[0]
     assert (box.folder / "app/data/downloaded").exists()
@@ -207,13 +207,62 @@ def test_each_trial_writes_its_own_files(box: Sandbox) -> None:
     assert "wrote 'checkpoints/last.pt', 'notes.log'" in box.trawl("logs")[0]
 
 
-def test_a_large_file_that_is_lost_or_overwritten_is_named(box: Sandbox) -> None:
-    script = """
-        for path in ["model.pt", "new.pt"]: open(path, "wb").write(bytes(1_000_000))
-        print("loss=1")
+def test_without_outputs_the_best_trials_keep_what_they_wrote_and_harm_no_earlier_model(
+    box: Sandbox,
+) -> None:
+    models = ["checkpoint.pt", "checkpoints/last.pt", "trained/net.h5", "../models/best.pth"]
+    script = f"""
+        for path in {models}:
+            assert os.path.getsize(path) == {len(LARGE)}
+            open(path, "w").write(str(x))
+        assert os.listdir("plots") == [".gitkeep"]
+        os.mkdir("cache")
+        for path in ["plots/loss.png", "cache/rows.bin", ".lock"]: open(path, "w").close()
+        print(f"loss={{x}}")
     """
-    printed = box.trawl("run", project(box, script, {"model.pt": LARGE}))[0]
-    assert "wrote 'new.pt'" in printed and "'model.pt' changed in the project" in printed
+    files = dict.fromkeys(models, LARGE) | {"plots/.gitkeep": ""}
+    spec = project(box, script, files, parameters={"x": [2, 1]})
+    assert losses(box.json("run", spec, "--cores=1")) == [1, 2]
+    kept = sorted([*(path.removeprefix("../") for path in models), "plots/loss.png"])
+    assert box.trawl("fetch", "-o", "got")[0].split() == [f"got/{path}" for path in kept]
+    assert (box.folder / "got/models/best.pth").read_text() == "1"
+    assert all((box.folder / "app" / path).read_text() == LARGE for path in models)
+
+
+def test_a_large_file_that_is_overwritten_is_named(box: Sandbox) -> None:
+    script = "open('rows.bin', 'w').close()\nprint('loss=1')"
+    printed = box.trawl("run", project(box, script, {"rows.bin": LARGE}))[0]
+    assert "'rows.bin' changed in the project" in printed and "trawl fetch" not in printed
+
+
+def test_data_is_downloaded_once(box: Sandbox) -> None:
+    script = """
+        def digits(root, download):
+            is_new = not os.path.exists(f"{root}/raw/images")
+            os.makedirs(f"{root}/raw", exist_ok=True)
+            if is_new: open(f"{root}/raw/images", "w").write("123")
+            return is_new
+        print(f"loss={digits('./data', download=True):d}")
+    """
+    spec = project(box, script, parameters={"x": [1, 2, 3]})
+    assert losses(box.json("run", spec, "--cores=1")) == [0, 0, 1]
+    assert (box.folder / "app/data/raw/images").read_text() == "123"
+    assert {p.name for p in (box.folder / "app").iterdir()} == {"data", "sweep.yaml", "train.py"}
+
+
+def test_labels_for_each_batch_are_no_epochs_if_the_script_assigns_the_metric(box: Sandbox) -> None:
+    script = """
+        for batch in range(2000): print("loss: 9")
+        time.sleep(0.5)
+        for epoch in (2, 1): print(f"loss={epoch}")
+    """
+    box.trawl("run", project(box, script))
+    assert [row["loss"] for row in table(box.trawl("results", "--history")[0])] == ["2", "1"]
+
+
+def test_a_key_in_the_program_itself_is_pointed_out(box: Sandbox) -> None:
+    said = box.trawl("plan", project(box, f"wandb.login(key='{'1a' * 20}')"))[1]
+    assert "'train.py' must travel" in said and "1a1a" not in said
 
 
 def test_a_project_among_thousands_of_files_runs_in_place(box: Sandbox) -> None:
@@ -234,6 +283,12 @@ def test_a_worker_elsewhere_has_the_code_and_leads_to_files_for_the_rest(box: Sa
     good, bad = run_far_away(box, project(box, script, files, parameters={"x": [1, 2]}))["trials"]
     assert good["metrics"] == {"loss": 2}
     assert "FileNotFoundError" in bad["error"] and "name it under 'files'" in bad["error"]
+
+
+def test_code_and_settings_in_a_folder_named_wandb_travel(box: Sandbox) -> None:
+    sent = ["conf/wandb/default.yaml", "loggers/wandb/__init__.py"]
+    files = dict.fromkeys([*sent, "conf/runs/wandb/run-1/files/config.yaml"], "")
+    assert plan(box, project(box, "", files))[0] == {"train.py", "sweep.yaml", *sent}
 
 
 def pause(box: Sandbox, spec: str) -> str:
@@ -291,6 +346,38 @@ def test_a_change_to_the_code_is_named(box: Sandbox) -> None:
     assert losses(json.loads(printed)) == [30]
     box.trawl("resume", sweep, "--train")
     assert losses(box.json("results", sweep)) == [3]
+
+
+def test_a_change_to_a_file_that_is_found_by_a_computed_name_is_seen(box: Sandbox) -> None:
+    script = """
+        import importlib
+        kind = "wide"
+        importlib.import_module(kind + "_net"), open(f"conf/{kind}_{x}.yaml")
+        for name in os.listdir("plugins"): importlib.import_module(f"plugins.{name[:-3]}")
+    """
+    used = ["wide_net.py", "conf/wide_1.yaml", "plugins/extra.py"]
+    unused = ["plot.py", "conf/narrow_1.yaml"]
+    spec = project(box, script, dict.fromkeys([*used, *unused], ""))
+    box.start_coordinator()
+    sweep = box.submit(spec)
+    write(box.folder / "app", dict.fromkeys([*unused, "plugins/new.py"], "# Edited."))
+    box.trawl("extend", sweep, spec)
+    write(box.folder / "app", dict.fromkeys(used, "# Edited."))
+    said = box.trawl("extend", sweep, spec, status=2)[1]
+    assert all(path in said for path in used)
+
+
+@pytest.mark.parametrize("was_sent", [False, True])
+def test_a_sweep_is_not_extended_to_a_value_whose_code_it_lacks(
+    box: Sandbox, was_sent: bool
+) -> None:
+    files = {"conf/small.yaml": ""} | ({"conf/large.yaml": ""} if was_sent else {})
+    spec = project(box, "# Reads conf.", files, parameters={"x": ["small"]})
+    box.start_coordinator()
+    sweep = box.submit(spec)
+    files = {"conf/large.yaml": "width: 8"}
+    project(box, "# Reads conf.", files, parameters={"x": ["small", "large"]})
+    assert "'conf/large.yaml' has changed" in box.trawl("extend", sweep, spec, status=2)[1]
 
 
 def test_a_released_versions_sweep_is_extended_and_continued(box: Sandbox) -> None:

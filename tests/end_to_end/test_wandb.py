@@ -175,7 +175,58 @@ def test_nothing_leaves_the_machine_or_is_left_on_it(box: Sandbox) -> None:
         with pytest.raises(BlockingIOError):
             server.accept()
     assert [path.name for path in [*home.iterdir(), *temporary.glob("*wandb*")]] == [".netrc"]
-    assert box.trawl("fetch", "-o", "best")[0] == "best/wandb-files/model\n"
+    assert "best/wandb-files/model" in box.trawl("fetch", "-o", "best")[0].split()
+
+
+def test_the_models_that_a_script_hands_to_wandb_are_kept(box: Sandbox) -> None:
+    script = """
+        import pathlib, tempfile
+        run = wandb.init()
+        pathlib.Path("saved.pt").write_text("1")
+        wandb.save("saved.pt")
+        for kind, text in [("model", "old"), ("model", "new"), ("dataset", "rows")]:
+            artifact = wandb.Artifact(f"my-{kind}", type=kind)
+            with artifact.new_file(f"{text}.pt") as file:
+                file.write(text)
+            run.log_artifact(artifact, aliases=["best"]).wait()
+        with tempfile.TemporaryDirectory() as folder:
+            pathlib.Path(folder, "net.onnx").write_text("2")
+            wandb.log_model(f"{folder}/net.onnx", name="exported")
+        wandb.log({"loss": 1})
+    """
+    run_script(box, script)
+    assert box.trawl("fetch", "-o", "best")[0].split() == [
+        "best/saved.pt",
+        "best/wandb-files/artifacts/exported/net.onnx",
+        "best/wandb-files/artifacts/my-model/new.pt",
+    ]
+
+
+def test_a_shell_script_may_replace_pythonpath(box: Sandbox) -> None:
+    (box.folder / "src").mkdir()
+    (box.folder / "src/net.py").write_text("LOSS = 3")
+    (box.folder / "run.sh").write_text('export PYTHONPATH=src\nexec python train.py "$@"\n')
+    script = """
+        import net
+        assert sys.argv[1:] == ["a b"]
+        wandb.init().log({"loss": net.LOSS})
+    """
+    assert run_script(box, script, command=["sh", "run.sh", "a b"])["metrics"] == {"loss": 3}
+
+
+def test_only_what_the_first_rank_logs_is_an_epoch(box: Sandbox) -> None:
+    script = """
+        for rank in (0, 1):
+            if os.fork() == 0:
+                os.environ["RANK"] = str(rank)
+                wandb.init(mode="disabled" if rank else "online")
+                for batch in range(1500): print("loss=9")
+                wandb.log({"loss": wandb.config.rate + rank})
+                os._exit(0)
+            assert os.wait()[1] == 0
+    """
+    run_script(box, script)
+    assert history(box) == [1e-5]
 
 
 def test_a_scripts_own_agent_runs_one_trial_which_may_log_from_other_processes(

@@ -1,6 +1,7 @@
-foreach(module sitecustomize trawl_wandb)
-  file(READ bridge/${module}.py ${module})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS bridge/${module}.py)
+foreach(source sitecustomize.py trawl_wandb.py trawl_wandb_recorder.py restore_pythonpath.sh)
+  cmake_path(GET source STEM module)
+  file(READ bridge/${source} ${module})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS bridge/${source})
 endforeach()
 configure_file(bridge_sources.h.in ${PROJECT_BINARY_DIR}/generated/worker/programs/bridge_sources.h
   @ONLY)
@@ -11,5 +12,6 @@ trawl_library(trawl_programs
           launcher.cc reaper.cc resident.cc
   PUBLIC trawl_preprocessing trawl_os
   PRIVATE nlohmann_json::nlohmann_json)
-target_sources(trawl_programs PRIVATE metrics_file.cc recorded_metrics.cc wandb_bridge.cc)
+target_sources(trawl_programs PRIVATE
+  harvest.cc metrics_file.cc path_kinds.cc program_text.cc recorded_metrics.cc wandb_bridge.cc)
 target_include_directories(trawl_programs SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)

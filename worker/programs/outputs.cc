@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -12,17 +11,12 @@
 
 namespace trawl::worker {
 
-Outputs ChooseOutputs(const std::filesystem::path& folder, std::span<const std::string> patterns,
-                      const OutputLimits& limits) {
-  std::set<std::string> paths;
-  std::vector<std::string> unmatched;
-  for (const std::string& pattern : patterns) {
-    const std::vector<std::string> matches =
-        MatchFiles(folder, {pattern}, std::numeric_limits<Index>::max());
-    if (matches.empty()) unmatched.push_back(pattern);
-    paths.insert(matches.begin(), matches.end());
-  }
+void Outputs::AddNote(std::string_view text) {
+  note += ValidUtf8(Concat(note.empty() ? "" : "; ", text));
+}
 
+Outputs FitOutputs(const std::filesystem::path& folder, const std::set<std::string>& paths,
+                   const OutputLimits& limits) {
   std::vector<SizedFile> candidates;
   std::vector<std::string> unreadable;
   for (const std::string& path : paths) {
@@ -49,17 +43,29 @@ Outputs ChooseOutputs(const std::filesystem::path& folder, std::span<const std::
   }
   std::ranges::sort(outputs.files, {}, &SizedFile::path);
 
-  std::string note;
-  const auto remark = [&](const auto&... parts) {
-    note += Concat(note.empty() ? "" : "; ", parts...);
-  };
   if (!over_limit.empty()) {
-    remark("outputs may have at most ", FormatBytes(static_cast<double>(limits.bytes)), " and ",
-           FormatCount(limits.files, "file"), ", which leaves out ", SomeQuoted(over_limit));
+    outputs.AddNote(
+        Concat("outputs may have at most ", FormatBytes(static_cast<double>(limits.bytes)), " and ",
+               FormatCount(limits.files, "file"), ", which leaves out ", SomeQuoted(over_limit)));
   }
-  if (!unreadable.empty()) remark("the worker may not read ", SomeQuoted(unreadable));
-  if (!unmatched.empty()) remark("no file matches ", SomeQuoted(unmatched), " in 'outputs'");
-  outputs.note = ValidUtf8(note);
+  if (!unreadable.empty())
+    outputs.AddNote(Concat("the worker may not read ", SomeQuoted(unreadable)));
+  return outputs;
+}
+
+Outputs ChooseOutputs(const std::filesystem::path& folder, std::span<const std::string> patterns,
+                      const OutputLimits& limits) {
+  std::set<std::string> paths;
+  std::vector<std::string> unmatched;
+  for (const std::string& pattern : patterns) {
+    const std::vector<std::string> matches =
+        MatchFiles(folder, {pattern}, std::numeric_limits<Index>::max());
+    if (matches.empty()) unmatched.push_back(pattern);
+    paths.insert(matches.begin(), matches.end());
+  }
+  Outputs outputs = FitOutputs(folder, paths, limits);
+  if (!unmatched.empty())
+    outputs.AddNote(Concat("no file matches ", SomeQuoted(unmatched), " in 'outputs'"));
   return outputs;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/os/bundle.h"
@@ -18,10 +20,16 @@ struct Outputs {
   std::vector<SizedFile> files;  // Sorted by path.
   // Names what is left out and the patterns that match nothing, in valid UTF-8. Otherwise empty.
   std::string note;
+
+  void AddNote(std::string_view text);
 };
 
-// The files in `folder` that a spec's `outputs` keeps. Over a limit, the largest that fit are kept,
-// since a model is usually among them.
+// Returns those of `paths` in `folder` that can be kept. Over a limit, these are the largest that
+// fit, since a model is usually among them.
+Outputs FitOutputs(const std::filesystem::path& folder, const std::set<std::string>& paths,
+                   const OutputLimits& limits);
+
+// Returns the files in `folder` that a spec's `outputs` match and that can be kept.
 Outputs ChooseOutputs(const std::filesystem::path& folder, std::span<const std::string> patterns,
                       const OutputLimits& limits = {});
 

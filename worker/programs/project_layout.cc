@@ -18,6 +18,7 @@
 #include "common/os/bundle.h"
 #include "common/os/files.h"
 #include "common/os/project_manifest.h"
+#include "worker/programs/path_kinds.h"
 #include "worker/programs/printout.h"
 
 namespace trawl::worker {
@@ -32,8 +33,10 @@ constexpr Index kLevelsAbove = 3;
 constexpr Index kMostCopies = 100;
 constexpr Index kMostCopyBytes = 256'000;
 constexpr Index kMostBytesCopied = 2'000'000;
-// If a spec has no `outputs`, losing this much is worth a warning.
-constexpr Index kNotableBytes = 1'000'000;
+constexpr Index kMostModelBytesCopied = 500'000'000;
+// A folder whose name does not say that runs write in it is private only within these limits.
+constexpr Index kMostEntriesOfSmallFolder = 100;
+constexpr Index kMostEntriesOfSmallFolders = 300;
 
 using Entries = std::vector<fs::directory_entry>;
 
@@ -71,31 +74,38 @@ bool IsAllStars(const std::string& part) {
   return part.find_first_not_of('*') == std::string::npos;
 }
 
-// Trials that shared such a folder would load one another's models.
-bool IsWrittenByRuns(const std::string& name) {
-  return IsResultsFolder(name) || name == "models" || name == "weights" || name == "experiments";
+// Returns the first name in a path that does not lead upwards.
+std::string TopName(std::string_view path) {
+  while (path.starts_with("../")) path.remove_prefix(3);
+  return std::string(path.substr(0, path.find('/')));
 }
 
-}  // namespace
-
-class ProjectLayout::Builder {
+class Builder {
  public:
-  Builder(ProjectLayout& layout, std::string_view bundle)
-      : layout_(layout), origin_(layout.origin_), contents_(ReadBundle(bundle)) {
+  Builder(ProjectLayout& layout, std::string_view bundle, const ProgramText& text,
+          std::span<const std::string> outputs)
+      : layout_(layout),
+        origin_(layout.origin),
+        text_(text),
+        outputs_(outputs),
+        contents_(ReadBundle(bundle)) {
     if (!contents_.manifest.empty()) manifest_ = DecodeManifest(contents_.manifest);
-    for (const std::string& pattern : layout.outputs_) {
+    for (const std::string& pattern : outputs_) {
       // A pattern such as "*" asks for all that is written, and says nothing of where.
       if (!std::ranges::all_of(PartsOf(pattern), IsAllStars)) patterns_.push_back(PartsOf(pattern));
     }
-    layout.sees_origin_ = SeesOrigin();
-    if (layout.sees_origin_) LinkSurroundings();
-    CreateFolder(layout.folder_);
-    UnpackFiles(bundle, layout.folder_);
+    layout.sees_origin = SeesOrigin();
+    if (layout.sees_origin) LinkSurroundings();
+    CreateFolder(layout.folder);
+    UnpackFiles(bundle, layout.folder);
     for (const std::string_view path : contents_.files | std::views::keys) {
       // A file that `outputs` names is kept even if the program leaves it as it is.
-      if (std::ranges::count(layout.outputs_, path) == 0) PlaceFile(layout.folder_ / path);
+      if (std::ranges::count(outputs_, path) == 0) PlaceFile(layout.folder / path);
     }
-    if (layout.sees_origin_) AddFolder("");
+    if (!layout.sees_origin) return;
+    AddFolder("");
+    for (const std::string& prefix : written_beside_) AddFolder(prefix);
+    AddModels();
   }
 
  private:
@@ -136,18 +146,27 @@ class ProjectLayout::Builder {
       room -= std::ssize(*entries);
       levels.emplace_back(inner.filename(), *std::move(entries));
     }
+    std::string upwards;
+    for (std::size_t level = 0; level < levels.size(); ++level) upwards += "../";
     for (const auto& [inner, entries] : levels | std::views::reverse) {
-      CreateFolder(layout_.folder_);
+      CreateFolder(layout_.folder);
       for (const fs::directory_entry& entry : entries) {
         const std::string name = entry.path().filename();
-        if (name != inner && (!name.starts_with('.') || name == ".git"))
-          Link(entry.path(), layout_.folder_ / name);
+        if (name == inner || (name.starts_with('.') && name != ".git")) continue;
+        if (std::error_code unseen;
+            IsWrittenByRuns(name) && entry.is_directory(unseen) && text_.Has(upwards + name)) {
+          written_beside_.push_back(upwards + name + "/");
+        } else {
+          Link(entry.path(), layout_.folder / name);
+        }
       }
-      layout_.folder_ /= inner;
+      upwards.erase(0, 3);
+      layout_.folder /= inner;
     }
   }
 
   Fit FitOfOutputs(const std::string& path) const {
+    if (path.starts_with("../")) return Fit::kNone;
     const std::vector<std::string> parts = PartsOf(path);
     Fit best = Fit::kNone;
     for (const std::vector<std::string>& pattern : patterns_) {
@@ -174,15 +193,15 @@ class ProjectLayout::Builder {
     const auto is_stale = [&](const auto& file) {
       return !HasContents(origin_ / file.first, file.second);
     };
-    return std::ranges::any_of(layout_.outputs_, is_written) ||
+    return std::ranges::any_of(outputs_, is_written) ||
            std::ranges::any_of(SentUnder(prefix), is_stale);
   }
 
   // Gives the run either a link to one of the project's folders, or a private folder of links.
   void AddFolder(const std::string& prefix) {
     const fs::path source = (origin_ / prefix).parent_path();
-    const fs::path place = (layout_.folder_ / prefix).parent_path();
-    const std::string top_name = prefix.substr(0, prefix.find('/'));
+    const fs::path place = (layout_.folder / prefix).parent_path();
+    const std::string top_name = TopName(prefix);
     const Fit fit = FitOfOutputs(prefix);
     std::error_code unseen;
     const bool has_code = prefix.empty() || !SentUnder(prefix).empty();
@@ -192,11 +211,11 @@ class ProjectLayout::Builder {
     const bool has_secret = std::ranges::any_of(
         manifest_.withheld, [&](const std::string& path) { return path.starts_with(prefix); });
     if (!has_code && !is_written && !has_secret) {
-      Link(source, place);
+      if (!TryAddSmallFolder(prefix)) Link(source, place);
       return;
     }
 
-    const bool is_nested = !has_code && prefix != top_name + "/";
+    const bool is_nested = !has_code && prefix.find('/', prefix.find(top_name)) + 1 < prefix.size();
     std::optional<Entries> entries = List(source, is_nested ? nested_room_ : kMostFolderEntries);
     if (!entries && fit == Fit::kMatches) entries.emplace();
     if (!entries && MustBePrivate(prefix))
@@ -207,51 +226,110 @@ class ProjectLayout::Builder {
       return;
     }
     if (is_nested) nested_room_ = std::max<Index>(nested_room_ - std::ssize(*entries), 0);
-    CreateFolder(place);
-    for (const fs::directory_entry& entry : *entries)
+    AddEntries(prefix, *entries);
+  }
+
+  // A program may save its model in a folder of any name, such as "trained".
+  bool TryAddSmallFolder(const std::string& prefix) {
+    const fs::path source = (origin_ / prefix).parent_path();
+    const std::string name = source.filename();
+    if (std::error_code unseen; name.starts_with('.') || IsDataPath(prefix) ||
+                                is_symlink(source, unseen) || !text_.HasPartsOf(name)) {
+      return false;
+    }
+    const std::optional<Entries> entries =
+        List(source, std::min(small_room_, kMostEntriesOfSmallFolder));
+    if (!entries) return false;
+    small_room_ -= std::ssize(*entries);
+    AddEntries(prefix, *entries);
+    return true;
+  }
+
+  void AddEntries(const std::string& prefix, const Entries& entries) {
+    CreateFolder((layout_.folder / prefix).parent_path().lexically_normal());
+    for (const fs::directory_entry& entry : entries)
       AddEntry(prefix + entry.path().filename().native(), entry);
   }
 
   void AddEntry(const std::string& path, const fs::directory_entry& entry) {
     const fs::path name = entry.path().filename();
     if (contents_.files.contains(path) || name == "__pycache__" || name == ".trawl" ||
-        name == "wandb") {
+        (name == "wandb" && SentUnder(path + "/").empty())) {
       return;
     }
     std::error_code unseen;
     const bool is_folder = entry.is_directory(unseen);
     if (std::ranges::count(manifest_.withheld, path) > 0 ||
         (!is_folder && FitOfOutputs(path) == Fit::kMatches)) {
-      layout_.hidden_.push_back(path);
+      layout_.hidden.push_back(path);
     } else if (is_folder) {
       AddFolder(path + "/");
-    } else if (!TryCopy(entry, layout_.folder_ / path)) {
-      Link(entry.path(), layout_.folder_ / path);
-      // The log of this very sweep may be among the files.
-      const bool is_log = path.ends_with(".log") || path.ends_with(".out");
-      if (!is_log && entry.is_regular_file(unseen)) layout_.shared_[path] = StampOf(entry.path());
+    } else if (!TryCopySmall(path, entry)) {
+      const std::string top_name = TopName(path);
+      if (IsModelFile(name) && entry.is_regular_file(unseen) &&
+          text_.HasPartsOf(top_name.substr(0, top_name.find('.')))) {
+        models_.emplace(entry.last_write_time(unseen), path);
+      } else {
+        Share(path);
+      }
     }
   }
 
+  // Runs that saved through one link would overwrite the user's model, and load one another's. The
+  // newest files come first, since the program is likeliest to write those again.
+  void AddModels() {
+    Index room = kMostModelBytesCopied;
+    for (const std::string& path : models_ | std::views::values | std::views::reverse) {
+      std::error_code failed;
+      const auto bytes = static_cast<Index>(file_size(origin_ / path, failed));
+      if (!failed && bytes <= room && TryCopy(path)) {
+        room -= bytes;
+      } else {
+        Share(path);
+      }
+    }
+  }
+
+  void Share(const std::string& path) {
+    const fs::path source = origin_ / path;
+    Link(source, layout_.folder / path);
+    // The log of this very sweep may be among the files.
+    const bool is_log = path.ends_with(".log") || path.ends_with(".out");
+    if (std::error_code unseen; !is_log && is_regular_file(source, unseen))
+      layout_.shared[path] = StampOf(source);
+  }
+
   // A run that overwrites its copy of a small file harms neither the project nor other runs.
-  bool TryCopy(const fs::directory_entry& entry, const fs::path& place) {
+  bool TryCopySmall(const std::string& path, const fs::directory_entry& entry) {
     if (copies_ == kMostCopies) return false;
     std::error_code failed;
     const auto bytes = static_cast<Index>(entry.file_size(failed));
     if (failed || bytes > kMostCopyBytes || bytes_copied_ + bytes > kMostBytesCopied ||
-        !copy_file(entry.path(), place, failed)) {
+        !TryCopy(path)) {
       return false;
     }
     ++copies_;
     bytes_copied_ += bytes;
-    PlaceFile(place);
+    return true;
+  }
+
+  // The copy keeps its age, by which a program may find its latest checkpoint.
+  bool TryCopy(const std::string& path) {
+    const fs::path place = layout_.folder / path;
+    std::error_code failed;
+    const fs::file_time_type time = last_write_time(origin_ / path, failed);
+    if (failed || !copy_file(origin_ / path, place, failed)) {
+      if (failed != std::errc::file_exists) remove(place, failed);
+      return false;
+    }
+    PlaceFile(place, time);
     return true;
   }
 
   // The clock of a file system is coarse, so only an earlier time shows every later write.
-  void PlaceFile(const fs::path& file) {
-    last_write_time(file, earlier_);
-    layout_.placed_[file] = StampOf(file);
+  void PlaceFile(const fs::path& file, fs::file_time_type time = fs::file_time_type::max()) {
+    last_write_time(file, std::min(time, earlier_));
+    layout_.placed[file] = StampOf(file);
   }
 
   void Link(const fs::path& source, const fs::path& place) {
@@ -259,30 +337,35 @@ class ProjectLayout::Builder {
     create_symlink(source, place, code);
     if (code == std::errc::file_exists) return;
     if (code) throw Failure("cannot write ", Printable(place.native()), ": ", code.message());
-    layout_.placed_[place] = StampOf(place);
+    layout_.placed[place] = StampOf(place);
   }
 
   ProjectLayout& layout_;
   const fs::path& origin_;
+  const ProgramText& text_;
+  std::span<const std::string> outputs_;
   BundleContents contents_;
   ProjectManifest manifest_;
   std::vector<std::vector<std::string>> patterns_;
   fs::file_time_type earlier_ = fs::file_time_type::clock::now() - std::chrono::minutes(1);
+  std::vector<std::string> written_beside_;  // The private folders beside the project.
+  std::multimap<fs::file_time_type, std::string> models_;  // They wait for AddModels.
   Index nested_room_ = kMostNestedEntries;
+  Index small_room_ = kMostEntriesOfSmallFolders;
   Index copies_ = 0;
   Index bytes_copied_ = 0;
 };
 
-ProjectLayout::ProjectLayout(std::string_view bundle, fs::path origin,
-                             std::span<const std::string> outputs, fs::path top)
-    : origin_(std::move(origin)),
-      outputs_(outputs.begin(), outputs.end()),
-      top_(std::move(top)),
-      folder_(top_) {
-  const Builder builder(*this, bundle);
+}  // namespace
+
+ProjectLayout LayOutProject(std::string_view bundle, const ProgramText& text, fs::path origin,
+                            std::span<const std::string> outputs, const fs::path& top) {
+  ProjectLayout layout{.origin = std::move(origin), .top = top, .folder = top};
+  const Builder builder(layout, bundle, text, outputs);
+  return layout;
 }
 
-ProjectLayout::Stamp ProjectLayout::StampOf(const fs::path& file) {
+FileStamp StampOf(const fs::path& file) {
   struct stat status{};
   if (lstat(file.c_str(), &status) != 0) return {};
   return {status.st_dev, status.st_ino,
@@ -295,64 +378,16 @@ std::string ProjectLayout::ExplainFailure(const std::string& last_lines) const {
   constexpr std::array kComplaints{"no such file",   "not found",   "notfound",  "cannot open",
                                    "does not exist", "cannot find", "can't open"};
   if (std::ranges::none_of(kComplaints, says)) return "";
-  if (!sees_origin_) {
+  if (!sees_origin) {
     return "\nThis worker had only the files that 'trawl plan' lists as sent. If the program needs "
            "another file of the project, name it under 'files'.";
   }
   const auto missed =
-      std::ranges::find_if(hidden_, [&](const std::string& path) { return says(Lowercase(path)); });
-  if (missed == hidden_.end()) return "";
+      std::ranges::find_if(hidden, [&](const std::string& path) { return says(Lowercase(path)); });
+  if (missed == hidden.end()) return "";
   return ValidUtf8(Concat("\nThe run was not given ", Quoted(*missed),
                           ", which matches 'outputs' or may hold credentials. If the program reads "
                           "it, name it under 'files'."));
-}
-
-ProjectLayout::Harvest ProjectLayout::Collect() const {
-  // The inode in a stamp proves that a path still leads to our file, and not into the project.
-  for (const auto& [file, stamp] : placed_) {
-    if (StampOf(file) == stamp) unlink(file.c_str());
-  }
-  Harvest harvest{.outputs = ChooseOutputs(folder_, outputs_)};
-
-  std::vector<std::string> lost;
-  Index lost_bytes = 0;
-  std::error_code gone;
-  for (fs::recursive_directory_iterator entry(top_, gone), end;
-       entry != end && std::ssize(lost) < kMostBundleFiles; entry.increment(gone)) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.') || name == "__pycache__" || name == "wandb") {
-      entry.disable_recursion_pending();
-    } else if (!entry->is_symlink(gone) && entry->is_regular_file(gone)) {
-      const std::string path = entry->path().lexically_relative(folder_);
-      if (std::ranges::binary_search(harvest.outputs.files, path, {}, &SizedFile::path)) continue;
-      lost.push_back(path);
-      lost_bytes += static_cast<Index>(entry->file_size(gone));
-    }
-  }
-  std::ranges::sort(lost);
-  const auto warn = [&](const std::string& text) {
-    harvest.outputs.note += ValidUtf8(Concat(harvest.outputs.note.empty() ? "" : "; ", text));
-  };
-  if (!lost.empty()) {
-    const std::string text = Concat(
-        "the program wrote ", SomeQuoted(lost), " (", FormatBytes(static_cast<double>(lost_bytes)),
-        ") in its own folder, which is now removed; name what to keep under 'outputs'");
-    if (outputs_.empty() && lost_bytes >= kNotableBytes) {
-      warn(text);
-    } else {
-      harvest.remark = text;
-    }
-  }
-
-  std::vector<std::string> changed;
-  for (const auto& [path, stamp] : shared_) {
-    if (StampOf(origin_ / path) != stamp) changed.push_back(path);
-  }
-  if (!changed.empty()) {
-    warn(Concat(SomeQuoted(changed), " changed in the project, which all runs share; ",
-                "if the program writes a file, name it under 'outputs' to give each run its own"));
-  }
-  return harvest;
 }
 
 }  // namespace trawl::worker

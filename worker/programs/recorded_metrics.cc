@@ -118,6 +118,8 @@ void RecordedMetrics::AddToBestEpoch(const MetricLine& line) {
 
 std::optional<Seconds> RecordedMetrics::Patience() const {
   if (source_ == kLogged) return Seconds::zero();
+  if (source_ == kLabelled && expected_.assigned) return std::nullopt;
+  if (source_ == kAssigned && expected_.logged && has_logged_) return std::nullopt;
   // This is long enough for a program that prints a value and then logs it.
   if (!has_logged_) return Seconds(0.25);
   // A program that logs prints its labels for people, and often for every batch.
@@ -193,6 +195,7 @@ std::string RecordedMetrics::Encode() const {
 
 void RecordedMetrics::Restore(std::string_view state, Metrics printed, Index epochs, Seconds now) {
   RecordedMetrics restored(metric_, summary_);
+  restored.expected_ = expected_;
   restored.epochs_ = restored.epochs_taken_ = epochs;
   if (state.empty()) {
     if (printed.contains(metric_)) restored.source_ = kAssigned;

@@ -29,10 +29,18 @@ class RecordedMetrics {
     Metrics metrics;
   };
 
+  // How the program's text suggests that it will report the metric. The epochs of a lesser source
+  // then wait for the program's end, since they are likely to be its batches.
+  struct Expected {
+    bool assigned;
+    bool logged;
+  };
+
   // `metric` is empty if the sweep has none. `summary` says which epoch's metrics the trial has.
   RecordedMetrics(std::string metric, Summary summary)
       : metric_(std::move(metric)), summary_(summary) {}
 
+  void Expect(Expected expected) { expected_ = expected; }
   void Add(const MetricLine& line, Seconds now);
   // Ends the epoch that uncommitted lines have begun, if any.
   void Commit(Seconds now);
@@ -71,6 +79,7 @@ class RecordedMetrics {
 
   std::string metric_;
   Summary summary_;
+  Expected expected_{};
 
   std::map<Source, Metrics> latest_;
   Source source_ = Source::kLabelled;  // The source of the epochs.

@@ -39,11 +39,22 @@ RunFolder::RunFolder() : lock_(path() / "lock") {
   fs::rename(path() / "lock", path() / LockName());
 }
 
+RunFolder::~RunFolder() { RemoveRunFolder(path()); }
+
+void RemoveRunFolder(const fs::path& folder) {
+  const fs::path lock = folder / LockName();
+  std::error_code ignored;
+  for (fs::directory_iterator entry(folder, ignored), end; entry != end; entry.increment(ignored)) {
+    if (entry->path() != lock) fs::remove_all(entry->path(), ignored);
+  }
+  fs::remove_all(folder, ignored);
+}
+
 void RemoveAbandonedRunFolders() {
   std::error_code ignored;
   for (fs::directory_iterator entry(fs::temp_directory_path(ignored), ignored), end; entry != end;
        entry.increment(ignored)) {
-    if (IsAbandoned(entry->path())) fs::remove_all(entry->path(), ignored);
+    if (IsAbandoned(entry->path())) RemoveRunFolder(entry->path());
   }
 }
 

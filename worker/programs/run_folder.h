@@ -13,6 +13,9 @@ class RunFolder {
  public:
   // Throws Failure.
   RunFolder();
+  ~RunFolder();
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
 
   const std::filesystem::path& path() const { return folder_.path(); }
 
@@ -20,6 +23,10 @@ class RunFolder {
   ScratchFolder folder_;
   FileLock lock_;
 };
+
+// Removes a run's folder, and its lock last, so that RemoveAbandonedRunFolders can finish the work
+// if this process is killed meanwhile.
+void RemoveRunFolder(const std::filesystem::path& folder);
 
 // Removes the run folders that this account has on this machine, and that no live process holds.
 void RemoveAbandonedRunFolders();

@@ -42,6 +42,7 @@ std::map<std::string, std::string> InstallWandbBridge(
   CreateFolder(folder);
   WriteScratchFile(folder / "sitecustomize.py", kSitecustomizeSource);
   WriteScratchFile(folder / "trawl_wandb.py", kTrawlWandbSource);
+  WriteScratchFile(folder / "trawl_wandb_recorder.py", kRecorderSource);
   WriteScratchFile(folder / "resumed.json", Json(run.resumed).dump());
   WriteScratchFile(folder / "config.yaml", SweepParameters(Json::parse(run.parameters_json)));
 
@@ -51,6 +52,14 @@ std::map<std::string, std::string> InstallWandbBridge(
       {"PYTHONPATH", Concat(folder.native(), path.empty() ? "" : ":", path)},
       {"TRAWL_WANDB_BRIDGE", folder},
       {"WANDB_SWEEP_PARAM_PATH", folder / "config.yaml"}};
+  if (!run.wrapped_commands.empty()) {
+    CreateFolder(folder / "bin");
+    for (const std::string& name : run.wrapped_commands) {
+      WriteScratchFile(folder / "bin" / name, kRestorePythonPathSource);
+      permissions(folder / "bin" / name, std::filesystem::perms::owner_all);
+    }
+    variables["PATH"] = Concat((folder / "bin").native(), ":", variable("PATH"));
+  }
   if (choice.empty()) {
     variables.insert({{"WANDB_CACHE_DIR", folder / "cache"},
                       {"WANDB_DATA_DIR", folder / "data"},

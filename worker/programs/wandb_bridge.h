@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "common/scoring/measures.h"
 
@@ -14,6 +15,8 @@ struct BridgedRun {
   std::string sweep;
   std::string parameters_json;
   Metrics resumed;  // The metrics of the run's checkpoint.
+  // These commands get the bridge even if the program starts them with another PYTHONPATH.
+  std::vector<std::string> wrapped_commands;
 };
 
 // Writes the bridge into the new `folder`, and returns the environment variables that make Python

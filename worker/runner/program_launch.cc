@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <sstream>
 
 #include "common/spec/program.h"
@@ -24,12 +26,21 @@ std::vector<std::string> Split(const std::string& text, char separator) {
   return parts;
 }
 
+bool IsOnPath(const std::string& command) {
+  return std::ranges::any_of(Split(Variable("PATH"), ':'), [&](const std::string& folder) {
+    return access(Concat(folder, "/", command).c_str(), X_OK) == 0;
+  });
+}
+
 // Debian has no `python`.
-std::string Interpreter() {
-  for (const std::string& folder : Split(Variable("PATH"), ':')) {
-    if (access((folder + "/python").c_str(), X_OK) == 0) return "python";
-  }
-  return "python3";
+std::string Interpreter() { return IsOnPath("python") ? "python" : "python3"; }
+
+std::vector<std::string> CommandsToWrap(const ProgramText& text) {
+  if (!text.Has("PYTHONPATH")) return {};
+  std::vector<std::string> commands{"python",    "python3", "torchrun", "accelerate",
+                                    "deepspeed", "poetry",  "uv"};
+  std::erase_if(commands, std::not_fn(IsOnPath));
+  return commands;
 }
 
 std::string VisibleDevices(const v1::TrainingJob& job) {
@@ -40,8 +51,14 @@ std::string VisibleDevices(const v1::TrainingJob& job) {
 
 }  // namespace
 
+ProgramText ReadProgramText(const v1::TrainingJob& job, std::string_view bundle) {
+  std::string arguments = ArgumentsJson(job.program(), job.point());
+  for (const std::string& word : job.program().command()) arguments += "\n" + word;
+  return {arguments, ReadBundle(bundle)};
+}
+
 ProgramProcess::Launch PrepareLaunch(const v1::TrainingJob& job, const RunPaths& paths,
-                                     const Metrics& resumed) {
+                                     const ProgramText& text, const Metrics& resumed) {
   const v1::Program& program = job.program();
   const std::string parameters = ArgumentsJson(program, job.point());
   WriteScratchFile(paths.parameters(), parameters);
@@ -63,9 +80,12 @@ ProgramProcess::Launch PrepareLaunch(const v1::TrainingJob& job, const RunPaths&
         "RAYON_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"}) {
     launch.variables[name] = std::to_string(program.cores());
   }
-  launch.variables.merge(InstallWandbBridge(
-      paths.wandb_bridge(),
-      {.sweep = job.lease().sweep(), .parameters_json = parameters, .resumed = resumed}, Variable));
+  launch.variables.merge(InstallWandbBridge(paths.wandb_bridge(),
+                                            {.sweep = job.lease().sweep(),
+                                             .parameters_json = parameters,
+                                             .resumed = resumed,
+                                             .wrapped_commands = CommandsToWrap(text)},
+                                            Variable));
   return launch;
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/scoring/measures.h"
 #include "worker/programs/program_process.h"
+#include "worker/programs/program_text.h"
 #include "worker/runner/protocol.h"
 
 namespace trawl::worker {
@@ -20,9 +21,12 @@ struct RunPaths {
   std::filesystem::path wandb_bridge() const { return scratch / "bridge"; }
 };
 
+// Returns the text of a job's command and parameters, and of the code in its bundle.
+ProgramText ReadProgramText(const v1::TrainingJob& job, std::string_view bundle);
+
 // Returns the command and the environment of a job's program, and writes the files that they name.
 // `resumed` has the metrics of the run's checkpoint. Throws Failure.
 ProgramProcess::Launch PrepareLaunch(const v1::TrainingJob& job, const RunPaths& paths,
-                                     const Metrics& resumed);
+                                     const ProgramText& text, const Metrics& resumed);
 
 }  // namespace trawl::worker

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <deque>
 
+#include "worker/programs/harvest.h"
 #include "worker/programs/metrics_file.h"
-#include "worker/programs/outputs.h"
 #include "worker/programs/printed_metrics.h"
 #include "worker/programs/printout.h"
 #include "worker/programs/project_layout.h"
@@ -48,11 +48,14 @@ class ProgramRun final : public Run {
 
     const RunFolder scratch;
     send_news_ = context.send_news;
-    layout_ = std::make_unique<ProjectLayout>(
-        *std::exchange(files, {}), job().program().project_folder(),
-        std::vector(job().program().outputs().begin(), job().program().outputs().end()),
-        scratch.path() / "work");
-    paths_ = {.scratch = scratch.path(), .work = layout_->folder()};
+    const ProgramText text = ReadProgramText(job(), *files);
+    downloads_ = text.Has("download=True");
+    if (!metric().empty())
+      recorded_.Expect(
+          {.assigned = text.AssignsMetric(metric()), .logged = text.LogsMetric(metric())});
+    layout_ = LayOutProject(*std::exchange(files, {}), text, job().program().project_folder(),
+                            OutputPatterns(), scratch.path() / "work");
+    paths_ = {.scratch = scratch.path(), .work = layout_.folder};
     CheckpointSaver saver(paths_.checkpoint(), paths_.checkpoint_copy(), stopwatch_,
                           {.on_progress = [this] { NoteProgress(); },
                            .describe_run = [this] { return DescribeRun(); },
@@ -68,7 +71,7 @@ class ProgramRun final : public Run {
     NoteProgress();
 
     timer().Begin(Activity::kTraining);
-    const ExitStatus status = Supervise(context, saver);
+    const ExitStatus status = Supervise(context, text, saver);
     timer().Begin(Activity::kCheckpointing);
     recorded_.Commit(stopwatch_.Read());
     recorded_.StopWaiting(/*has_finished=*/status.ok() && !stopped());
@@ -81,10 +84,10 @@ class ProgramRun final : public Run {
     return ending;
   }
 
-  ExitStatus Supervise(const RunContext& context, CheckpointSaver& saver) {
+  ExitStatus Supervise(const RunContext& context, const ProgramText& text, CheckpointSaver& saver) {
     MetricsFile logged(paths_.metrics());
     const std::unique_ptr<ProgramProcess> program =
-        context.launcher.Start(PrepareLaunch(job(), paths_, recorded_.Latest()));
+        context.launcher.Start(PrepareLaunch(job(), paths_, text, recorded_.Latest()));
     const MetricsFile::Reader read_logged = std::bind_front(&ProgramRun::RecordLogged, this);
     const ProgramProcess::Reader read = [&](std::string_view bytes, bool is_standard_output) {
       log_changed_ = true;
@@ -216,7 +219,7 @@ class ProgramRun final : public Run {
       return Ending{.reason = reason,
                     .error = Concat("the program ", ValidUtf8(what),
                                     last.empty() ? ", and printed nothing" : "; its log ends:\n",
-                                    last, layout_->ExplainFailure(last))};
+                                    last, layout_.ExplainFailure(last))};
     };
     if (timed_out_)
       return failure(Concat("ran past its timeout of ",
@@ -264,25 +267,32 @@ class ProgramRun final : public Run {
     last.set_last(true);
     last.mutable_trial_metrics()->insert(result.begin(), result.end());
 
-    const ProjectLayout::Harvest harvest = layout_->Collect();
-    const Outputs& outputs = harvest.outputs;
-    if (!harvest.remark.empty()) Remark(harvest.remark);
-    if (!outputs.note.empty()) Remark(outputs.note);
-    last.set_note(outputs.note);
+    auto [outputs, remark] = CollectHarvest(layout_, OutputPatterns());
+    if (!remark.empty()) Remark(remark);
+    const bool has_patterns = !job().program().outputs().empty();
     const double score = metric().empty() ? 0 : result.at(metric());
     PackedBlob blob;
     try {
-      if (!job().program().outputs().empty() && std::isfinite(score) && Contends(score))
+      if ((has_patterns || !outputs.files.empty()) && std::isfinite(score) && Contends(score))
         blob = PackOutputs(paths_.work, outputs.files, [this] { NoteProgress(); });
     } catch (const std::runtime_error& error) {
-      // A result without its model is no result, and another worker may have the room.
-      return {.reason = v1::RunReport::MISHAP_FAILED,
-              .error = ValidUtf8(Concat(
-                  "the program finished, but its outputs could not be packed: ", error.what(),
-                  "; the worker's TMPDIR needs ",
-                  FormatBytes(static_cast<double>(BundleBytes(outputs.files))),
-                  " more for that, so free some or set TMPDIR to a larger disk"))};
+      const std::string problem =
+          Concat("the program finished, but its outputs could not be packed: ", error.what(),
+                 "; the worker's TMPDIR needs ",
+                 FormatBytes(static_cast<double>(BundleBytes(outputs.files))),
+                 " more for that, so free some or set TMPDIR to a larger disk");
+      // A result without the model that its spec asks for is no result, and another worker may
+      // have the room.
+      if (has_patterns)
+        return {.reason = v1::RunReport::MISHAP_FAILED, .error = ValidUtf8(problem)};
+      outputs.AddNote(problem);
     }
+    if (!outputs.note.empty()) Remark(outputs.note);
+    last.set_note(outputs.note);
+    if (downloads_) ShareDownloads(layout_, [this] { NoteProgress(); });
+    // The sweep may end with this result, and the worker with the sweep.
+    std::error_code ignored;
+    remove_all(layout_.top, ignored);
     last.set_weights(std::move(blob.data));
     last.set_weights_hash(blob.hash);
     PublishLog();
@@ -292,7 +302,12 @@ class ProgramRun final : public Run {
 
   const std::string& metric() const { return job().metric().name(); }
 
-  std::unique_ptr<const ProjectLayout> layout_;
+  std::vector<std::string> OutputPatterns() const {
+    return {job().program().outputs().begin(), job().program().outputs().end()};
+  }
+
+  ProjectLayout layout_;
+  bool downloads_ = false;  // The program's text says that it fetches the data that it lacks.
   RunPaths paths_;
   std::function<void()> send_news_;
   Printout printout_{metric()};

@@ -11,8 +11,6 @@ import contextlib
 import functools
 import inspect
 import json
-import math
-import numbers
 import os
 import shutil
 import sys
@@ -21,8 +19,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
-DEEPEST = 8
-LONGEST_TEXT = 60
+from trawl_wandb_recorder import Recorder, flatten, send
 
 # The arguments of `wandb.init` that a disabled run forgets, and the settings that they stand for.
 SETTINGS = {
@@ -69,141 +66,53 @@ def forget_agents_file() -> None:
     os.environ.pop("WANDB_SWEEP_PARAM_PATH", None)
 
 
-def send(line: Mapping[str, Any]) -> None:
-    with Path(os.environ["TRAWL_METRICS_FILE"]).open("ab", buffering=0) as file:
-        file.write(json.dumps(line).encode() + b"\n")
+def files_folder() -> Path:
+    return Path(os.environ.get("PWD", "."), "wandb-files").absolute()
 
 
-def plain(value: Any) -> Any:
-    """Returns a tensor or an array of one number as that number, and anything else as it is."""
-    if isinstance(value, Mapping):
-        return value
-    with contextlib.suppress(Exception):
-        if hasattr(value, "item"):
-            return value.item()
-        if hasattr(value, "numpy") and all(size == 1 for size in value.shape):
-            return value.numpy().item()
-    return value
+def is_silent_rank(arguments: Mapping[str, Any]) -> bool:
+    """Distributed programs disable `wandb` in all their processes but the first."""
+    if (arguments.get("mode") or os.environ.get("WANDB_MODE")) != "disabled":
+        return False
+    distributed = sys.modules.get("torch.distributed")
+    if distributed and distributed.is_available() and distributed.is_initialized():
+        return bool(distributed.get_rank())
+    return any(os.environ.get(name, "0") not in ("0", "-1") for name in ("RANK", "LOCAL_RANK"))
 
 
-def flatten(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, float | str]]:
-    """Yields the numbers and short texts in a value, and leaves out media and tables."""
-    value = plain(value)
-    if isinstance(value, Mapping) and depth < DEEPEST:
-        for key, inner in value.items():
-            yield from flatten(f"{name}.{key}", inner, depth + 1)
-    elif isinstance(value, str):
-        yield name, value[:LONGEST_TEXT]
-    elif isinstance(value, numbers.Number):
-        with contextlib.suppress(TypeError, OverflowError):
-            yield name, float(value)  # type: ignore[arg-type]
+def keep_model(name: str, files: Mapping[str, Any]) -> None:
+    """Copies a model's files among the run's own, in place of its earlier version."""
+    folder = files_folder() / "artifacts" / Path(name).name.replace("..", "_")
+    shutil.rmtree(folder, ignore_errors=True)
+    for path, source in files.items():
+        if source and not os.path.isabs(path) and ".." not in Path(path).parts:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, folder / path)
 
 
-class Statistics:
-    """What `define_metric` can make of one name's values."""
-
-    KINDS = ("first", "last", "max", "mean", "min")
-
-    def __init__(self, earlier: dict[str, float]) -> None:
-        self.values = earlier
-        self.count = 0
-        self.total = 0.0
-
-    def add(self, value: float) -> None:
-        self.count += 1
-        self.total += value
-        self.values.update(last=value, mean=self.total / self.count)
-        self.values.setdefault("first", value)
-        for kind, choose in (("min", min), ("max", max)):
-            earlier = self.values.get(kind, math.nan)
-            self.values[kind] = value if math.isnan(earlier) else choose(earlier, value)
+def log_model(path: Any, name: str | None = None, *_: Any, **__: Any) -> None:
+    top = Path(path).absolute()
+    if top.is_dir():
+        files = {str(file.relative_to(top)): file for file in top.rglob("*") if file.is_file()}
+    else:
+        # The path may be the address of a model that is stored elsewhere.
+        files = {top.name: top} if top.is_file() else {}
+    if files_folder() / "artifacts" not in top.parents:
+        keep_model(name or top.name, files)
 
 
-class Recorder:
-    """Sends one run's history and summary to Trawl."""
-
-    def __init__(self) -> None:
-        self.step = 0
-        self.summary: dict[str, Any] = {}
-        self.is_uncommitted = False
-        self.uncommitted_step = 0
-        # For each name or pattern, the statistic that each suffix of its summary stands for.
-        self.definitions: dict[str, dict[str, str]] = {}
-        self.statistics: dict[str, Statistics] = {}
-        self.resumed = json.loads((bridge_folder() / "resumed.json").read_bytes())
-        # This tells the worker that what the program prints may be logged as well.
-        send({})
-
-    def log(self, data: Mapping[str, Any], step: Any = None, commit: bool | None = None) -> None:
-        if commit is None:
-            commit = step is None
-        step = self.step if step is None else int(step)
-        if self.is_uncommitted and step != self.uncommitted_step:
-            send({})
-        self.is_uncommitted, self.uncommitted_step = not commit, step
-        self.step = max(self.step, step + bool(commit))
-
-        line: dict[str, Any] = {}
-        for key, value in data.items():
-            self.summary[key] = plain(value)
-            line.update(flatten(str(key), self.summary[key]))
-        summary = {}
-        for name, value in list(line.items()):
-            found = self.summarise(name, value) if isinstance(value, float) else {}
-            line.update({f"{name}.{suffix}": number for suffix, number in found.items()})
-            if found and name in data:
-                self.summary[name] = found
-            if len(found) == 1:
-                (summary[name],) = found.values()
-        send({**line, "_summary": summary, "_commit": bool(commit)})
-
-    def summarise(self, name: str, value: float) -> dict[str, float]:
-        patterns = (key for key in self.definitions if key[-1] == "*" and name.startswith(key[:-1]))
-        kinds = self.definitions.get(name) or self.definitions.get(next(patterns, name))
-        if not kinds:
-            return {}
-        if name not in self.statistics:
-            earlier = {kind: self.resumed.get(f"{name}.{suffix}") for suffix, kind in kinds.items()}
-            self.statistics[name] = Statistics({k: v for k, v in earlier.items() if v is not None})
-        self.statistics[name].add(value)
-        return {suffix: self.statistics[name].values[kind] for suffix, kind in kinds.items()}
-
-    def define_metric(
-        self,
-        name: str,
-        step_metric: Any = None,
-        step_sync: Any = None,
-        hidden: Any = None,
-        summary: str | None = None,
-        goal: str | None = None,
-        overwrite: bool | None = None,
-        **_: Any,
-    ) -> None:
-        if overwrite:
-            self.definitions.pop(name, None)
-        best = "max" if (goal or "").lower().startswith("max") else "min"
-        for suffix in (summary or "").lower().split(","):
-            kind = best if suffix == "best" else suffix
-            if name and kind in Statistics.KINDS:
-                self.definitions.setdefault(name, {})[suffix] = kind
-
-    def update_summary(self, record: Any) -> None:
-        values: dict[str, Any] = {}
-        for item in record.update:
-            self.parent_of(item.key)[item.key[-1]] = plain(item.value)
-            values.update(flatten(".".join(map(str, item.key)), item.value))
-        for item in record.remove:
-            self.parent_of(item.key).pop(item.key[-1], None)
-        send({"_summary": values, "_commit": False})
-
-    def parent_of(self, path: tuple[str, ...]) -> dict[str, Any]:
-        parent = self.summary
-        for key in path[:-1]:
-            inner = parent.get(key)
-            # The dictionary may be the program's own, so it is copied before it changes.
-            parent[key] = dict(inner) if isinstance(inner, Mapping) else {}
-            parent = parent[key]
-        return parent
+def log_artifact(
+    artifact_or_path: Any, name: str | None = None, type: str | None = None, *_: Any, **__: Any
+) -> None:
+    artifact = artifact_or_path
+    kind = (getattr(artifact, "type", type) or "").lower()
+    if not any(word in kind for word in ("model", "checkpoint", "weights")):
+        return
+    if isinstance(artifact, (str, os.PathLike)):
+        log_model(artifact, name)
+    else:
+        entries = artifact.manifest.entries
+        keep_model(artifact.name, {path: entry.local_path for path, entry in entries.items()})
 
 
 def followed_by(function: Any, observer: Callable[..., object]) -> Callable[..., Any]:
@@ -260,6 +169,7 @@ class Bridge:
         wandb = self.wandb
         # A fork of a preloaded process has had the variable set again.
         forget_agents_file()
+        is_silent = is_silent_rank(arguments)
         if self.is_online:
             run = self.real_init(**arguments)
         else:
@@ -270,8 +180,10 @@ class Bridge:
         if run is not self.run:
             self.run, self.process = run, os.getpid()
             with relying_on(wandb):
-                self.connect(run)
-            if arguments.get("sync_tensorboard") or arguments.get("tensorboard"):
+                self.connect(run, (lambda _: None) if is_silent else send)
+            if not is_silent and (
+                arguments.get("sync_tensorboard") or arguments.get("tensorboard")
+            ):
                 self.follow_tensorboard()
         return run
 
@@ -295,7 +207,7 @@ class Bridge:
     def complete_disabled_run(self, run: Any, arguments: dict[str, Any]) -> None:
         """Gives a disabled run what scripts expect of an offline one."""
         wandb = self.wandb
-        files = Path(os.environ.get("PWD", "."), "wandb-files").absolute()
+        files = files_folder()
         files.mkdir(exist_ok=True)
         settings = {SETTINGS[name]: arguments[name] for name in SETTINGS if arguments.get(name)}
         settings.update(mode="offline", sweep_id=os.environ.get("WANDB_SWEEP_ID"))
@@ -311,19 +223,21 @@ class Bridge:
         run._finish = run.finish
         run.use_artifact = self.refusal("use_artifact")
         run.use_model = self.refusal("use_model")
+        run.log_model = log_model
+        run.log_artifact = wandb.log_artifact = followed_by(run.log_artifact, log_artifact)
         for name in ("use_artifact", "use_model", "log_model", "link_model", "mark_preempting"):
             setattr(wandb, name, getattr(run, name))
         # Another process that is handed the run starts one of its own.
         run.__reduce_ex__ = lambda _: (wandb.init, ())
         move_staging_folders(wandb)
 
-    def connect(self, run: Any) -> None:
+    def connect(self, run: Any, send: Callable[[Any], None]) -> None:
         wandb = self.wandb
         # Before wandb merged nested values with their defaults, its agent replaced them.
         lock = getattr(type(run.config), "merge_locked", None) or type(run.config).update_locked
         lock(run.config, trial_parameters(), user="sweep", _allow_val_change=True)
 
-        recorder = Recorder()
+        recorder = Recorder(json.loads((bridge_folder() / "resumed.json").read_bytes()), send)
         summary_type = wandb.sdk.wandb_summary.Summary
         if isinstance(run.summary, summary_type):
             run.log = followed_by(run.log, recorder.log)
