@@ -80,25 +80,24 @@ def is_silent_rank(arguments: Mapping[str, Any]) -> bool:
     return any(os.environ.get(name, "0") not in ("0", "-1") for name in ("RANK", "LOCAL_RANK"))
 
 
-def keep_model(name: str, files: Mapping[str, Any]) -> None:
+def keep_model(name: str, files: Mapping[Path, Any]) -> None:
     """Copies a model's files among the run's own, in place of its earlier version."""
     folder = files_folder() / "artifacts" / Path(name).name.replace("..", "_")
     shutil.rmtree(folder, ignore_errors=True)
     for path, source in files.items():
-        if source and not os.path.isabs(path) and ".." not in Path(path).parts:
+        if source and not path.is_absolute() and ".." not in path.parts:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, folder / path)
 
 
 def log_model(path: Any, name: str | None = None, *_: Any, **__: Any) -> None:
     top = Path(path).absolute()
-    if top.is_dir():
-        files = {str(file.relative_to(top)): file for file in top.rglob("*") if file.is_file()}
-    else:
-        # The path may be the address of a model that is stored elsewhere.
-        files = {top.name: top} if top.is_file() else {}
-    if files_folder() / "artifacts" not in top.parents:
-        keep_model(name or top.name, files)
+    base, paths = (top, top.rglob("*")) if top.is_dir() else (top.parent, iter([top]))
+    # The path may be an address, or may be `run.dir`, which has the earlier versions.
+    copies = files_folder() / "artifacts"
+    files = [file for file in paths if file.is_file() and copies not in file.parents]
+    if files:
+        keep_model(name or top.name, {file.relative_to(base): file for file in files})
 
 
 def log_artifact(
@@ -111,8 +110,8 @@ def log_artifact(
     if isinstance(artifact, (str, os.PathLike)):
         log_model(artifact, name)
     else:
-        entries = artifact.manifest.entries
-        keep_model(artifact.name, {path: entry.local_path for path, entry in entries.items()})
+        entries = artifact.manifest.entries.values()
+        keep_model(artifact.name, {Path(entry.path): entry.local_path for entry in entries})
 
 
 def followed_by(function: Any, observer: Callable[..., object]) -> Callable[..., Any]:
