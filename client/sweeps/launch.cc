@@ -12,6 +12,7 @@
 #include "common/os/scratch_folder.h"
 #include "common/spec/recipes.h"
 #include "ingest/project/changes.h"
+#include "ingest/specs/first_edition.h"
 
 namespace trawl::client {
 namespace {
@@ -31,6 +32,12 @@ void ReadAsStored(const Session& session, const v1::GetTrialResponse& stored,
               " read this data by an earlier version's ",
               "rules and keeps them, so each row of the file is one step");
   input = *std::move(earlier);
+}
+
+void KeepStoredSpec(const Session& session, const v1::GetTrialResponse& stored, v1::Spec& spec) {
+  session.Say("note: sweep ", Printable(stored.sweep().id()),
+              " read this spec by an earlier version's rules, and keeps its points and rungs");
+  spec = stored.spec();
 }
 
 // True if the stored sweep has that spec and data, and only its final forecast is left to train.
@@ -74,8 +81,10 @@ std::optional<std::string> FindOtherProgram(Session& session, const v1::GetTrial
   return std::nullopt;
 }
 
-// Returns the hash of the files of an unfinished sweep that has this spec and this program.
-std::optional<std::string> FindFilesToContinue(Session& session, const v1::Spec& spec,
+// Returns the hash of the files of an unfinished sweep that has this spec and this program. If
+// an earlier version read the spec otherwise, `spec` becomes that sweep's.
+std::optional<std::string> FindFilesToContinue(Session& session, v1::Spec& spec,
+                                               const std::filesystem::path& spec_file,
                                                const ingest::Project& project) {
   std::optional<std::string> latest_change;
   const v1::ListSweepsResponse list = session.client().ListSweeps();
@@ -85,13 +94,15 @@ std::optional<std::string> FindFilesToContinue(Session& session, const v1::Spec&
     if (!stored) continue;
     v1::Spec moved = stored->spec();
     moved.mutable_program()->set_project_folder(spec.program().project_folder());
-    if (!MessageDifferencer::Equals(moved, spec)) continue;
+    const bool is_earlier = ingest::IsFirstEditionOf(stored->spec(), spec, spec_file);
+    if (!is_earlier && !MessageDifferencer::Equals(moved, spec)) continue;
     const auto change = UnlessRefused([&] { return FindOtherProgram(session, *stored, project); });
     if (!change) continue;  // Its files are damaged.
     if (*change) {
       if (!latest_change) latest_change = *change;
       continue;
     }
+    if (is_earlier) KeepStoredSpec(session, *stored, spec);
     // A sweep that is running on a server keeps the folder from which its runs read their data.
     if (!MessageDifferencer::Equals(stored->spec(), spec) &&
         (session.local() || sweep.state() == v1::SWEEP_STATE_PAUSED)) {
@@ -128,13 +139,17 @@ v1::PlanSweepResponse Plan(const Destination& destination, const LocalWorker& wo
 
 v1::Sweep Run(Session& session, const std::filesystem::path& spec_file, ingest::SweepInput& input) {
   if (input.project) {
-    const auto hash = FindFilesToContinue(session, input.spec, *input.project);
+    const auto hash = FindFilesToContinue(session, input.spec, spec_file, *input.project);
     return Train(session, input.spec, hash ? *hash : session.client().StoreDataset(input.upload));
   }
   const auto stored = FindSweep(session, input.spec.name());
   if (stored && !HasEnded(stored->sweep())) ReadAsStored(session, *stored, spec_file, input);
   const std::string hash = session.client().StoreDataset(input.upload);
   if (stored && AwaitsFinalForecast(session, *stored, input.spec, hash)) return stored->sweep();
+  if (stored && !HasEnded(stored->sweep()) && stored->dataset_hash() == hash &&
+      input.spec_text.empty() && ingest::IsFirstEditionOf(stored->spec(), input.spec, spec_file)) {
+    KeepStoredSpec(session, *stored, input.spec);
+  }
   return Train(session, input.spec, hash);
 }
 

@@ -110,8 +110,7 @@ int BeReaper(std::span<const char* const> arguments) {
     // The forks had no reapers of their own to remove their folders.
     if (signal == kOrphaned) RemoveAbandonedRunFolders();
   }
-  if (std::error_code ignored; signal == kOrphaned)
-    std::filesystem::remove_all(arguments[kScratch], ignored);
+  if (signal == kOrphaned) RemoveRunFolder(arguments[kScratch]);
   return EndAs(status);
 }
 

@@ -58,6 +58,9 @@ def bridge_folder() -> Path:
 
 
 def trial_parameters() -> dict[str, Any]:
+    if "TRAWL_PRELOAD_FD" in os.environ:
+        # This process was to be shared by all trials. Once it exits, each gets its own.
+        stop("each trial loads its imports afresh, because they call wandb.init")
     return dict(json.loads(Path(os.environ["TRAWL_PARAMETERS_FILE"]).read_bytes()))
 
 
