@@ -154,6 +154,19 @@ TEST_F(StoppingTest, MaxDurationCountsOnlyTimeWithARunUnderWayAndOutlastsARestar
   EXPECT_TRUE(Sync(a, {Heartbeat(job)}).verdicts(0).stop());
 }
 
+TEST_F(StoppingTest, AWideWorkerFillsUpWithBayesOverSeveralCalls) {
+  v1::Spec spec = Grid({1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, {1});
+  spec.set_method(v1::METHOD_BAYES);
+  Submit(spec);
+  const v1::WorkerProfile worker = Profile("worker", 10);
+  std::vector<v1::RunReport> reports;
+  for (const v1::SyncResponse first = Sync(worker); const auto& job : first.training_jobs())
+    reports.push_back(Heartbeat(job));
+  EXPECT_EQ(reports.size(), 8);
+  EXPECT_TRUE(scheduler->HasWorkFor("worker"));
+  EXPECT_EQ(Sync(worker, reports).training_jobs_size(), 2);
+}
+
 TEST_F(StoppingTest, BayesTriesEachPointOnceAndARestartChangesNoChoice) {
   v1::Spec spec = Grid({1, 2, 3, 4, 5, 6, 7, 8}, {1});
   AddChoices(spec, "dense", {0, 1, 2});
@@ -289,6 +302,24 @@ TEST_F(StoppingTest, FirstFailuresStopASweepUnlessAnotherRunShowsLife) {
 
   Pass(kLease);
   EXPECT_EQ(State(id), v1::SWEEP_STATE_RUNNING) << "the sign of life outlasts its worker";
+}
+
+TEST_F(StoppingTest, TheLastFailureOutlastsAnExtensionAndARetry) {
+  const std::string id = SubmitProgram(20);
+  const v1::WorkerProfile worker = Allowing(Profile("two", 2));
+  v1::SyncResponse response = Sync(worker);
+  const v1::TrainingJob slow = response.training_jobs(0);
+  while (!response.training_jobs().empty()) {
+    const v1::RunReport last = Heartbeat(*response.training_jobs().rbegin());
+    response = Sync(worker, {Heartbeat(slow), Mishap(last, v1::RunReport::MISHAP_FAILED)});
+  }
+  EXPECT_EQ(Extend(id, scheduler->RecordOf(id).spec), 0);
+  Sync(worker, {Mishap(Heartbeat(slow), v1::RunReport::MISHAP_YIELDED)});
+  FinishBacklog();
+  EXPECT_EQ(scheduler->Describe(id).stop_reason(), "its first 5 trials all failed: the reason");
+
+  EXPECT_EQ(Retry(id), 20);
+  EXPECT_EQ(scheduler->RecordOf(id).last_failure, "the reason");
 }
 
 TEST_F(StoppingTest, ExtendingASweepWhoseFirstTrialsFailedTriesThemAgain) {
