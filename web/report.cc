@@ -96,7 +96,7 @@ Report MakeReport(client::Session& session, const client::Selection& selection) 
                        {"answers", answers}});
   };
   Answers answers(Report::kMostBytes - std::ssize(RenderPage(PageKind::kSaved, boot("{}"))));
-  answers.Add("importance?sweep=" + sweep.id(), ImportanceJson(listing.importance->Estimate()));
+  answers.Add("importance?sweep=" + sweep.id(), ImportanceJson(client, sweep, *listing.importance));
   if (client::IsProgram(sweep)) {
     AddLogs(client, found, listing, answers);
   } else {

@@ -89,7 +89,13 @@ std::string OverviewJson(const v1::ListSweepsResponse& sweeps,
                    {"workers", Json::parse(fleet.str()).at("workers")}});
 }
 
-std::string ImportanceJson(const client::Importance& importance) {
+std::string ImportanceJson(client::Client& client, const v1::Sweep& sweep,
+                           client::ImportanceEstimator estimator) {
+  if (sweep.trials().pruned() > 0) {
+    client.ForEachEpoch(sweep.id(), /*run=*/0,
+                        [&](const v1::Epoch& epoch) { estimator.AddEpoch(epoch); });
+  }
+  const client::Importance importance = estimator.Estimate();
   Json shares = Json::array();
   for (const auto& [parameter, share] : importance.shares)
     shares.push_back({{"parameter", parameter}, {"importance", share}});

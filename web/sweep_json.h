@@ -18,7 +18,10 @@ std::string StatusJson(const v1::Sweep& sweep, const client::Destination& destin
 std::string OverviewJson(const v1::ListSweepsResponse& sweeps,
                          const v1::ListWorkersResponse& workers);
 
-std::string ImportanceJson(const client::Importance& importance);
+// Takes an estimator that has been given the sweep's trials. If some were pruned, it reads the
+// epochs.
+std::string ImportanceJson(client::Client& client, const v1::Sweep& sweep,
+                           client::ImportanceEstimator estimator);
 
 // The end of what a program's trial has printed, in each repeat and attempt.
 std::string LogJson(client::Client& client, const v1::Sweep& sweep, const v1::Trial& trial);

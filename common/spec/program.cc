@@ -136,7 +136,8 @@ void CheckProgram(const v1::Spec& spec) {
   constexpr double kLeastShare = 0.01;
   const double gpus = program.gpus();
   const bool is_share = gpus >= kLeastShare && gpus < 1;
-  if (!is_share && !(gpus >= 0 && gpus <= 64 && gpus == std::floor(gpus))) {
+  const bool is_count = gpus >= 0 && gpus <= 64 && gpus == std::floor(gpus);
+  if (!is_share && !is_count) {
     throw SpecError(
         "gpus", "'gpus' must be a whole number up to 64, or a share of one card from 0.01 to 1");
   }

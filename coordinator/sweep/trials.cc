@@ -28,6 +28,9 @@ Outcome Combine(std::span<const Outcome> repeats) {
       continue;
     double mean = 0;
     for (const Outcome& repeat : repeats) mean += repeat.metrics.at(name) / count;
+    // Rounding must not give equal repeats a spread.
+    const auto is_same = [&](const Outcome& r) { return r.metrics.at(name) == entry.second; };
+    if (std::ranges::all_of(repeats, is_same)) mean = entry.second;
     double distance = 0;
     for (const Outcome& repeat : repeats)
       distance = std::hypot(distance, repeat.metrics.at(name) - mean);

@@ -446,6 +446,19 @@ def test_a_pruned_trial_was_never_scored(box: Sandbox, browser: Browser) -> None
     assert "not among the best" in browser.text("#selected")
 
 
+def test_importance_under_hyperband_is_the_terminals(box: Sandbox, browser: Browser) -> None:
+    rates = [1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2]
+    parameters = {"learning_rate": rates, "neurons": [2, 4, 8], "batch_size": [16, 64], "epochs": 9}
+    stopping = {"type": "hyperband", "min_iter": 1}
+    box.trawl("run", box.spec(parameters, early_terminate=stopping), "--cores", "1")
+    assert box.json("status")["sweep"]["trial_counts"]["pruned"] > 0
+    shares = table(box.trawl("results", "--importance", "--format", "csv")[0])
+    assert shares
+    show(box, browser)
+    percents = [f"{share:.0%}" for share in numbers(shares, "importance")]
+    assert browser.texts("#importance dd:last-child") == percents
+
+
 def test_repeats_are_named_and_ranked_as_in_the_terminal(box: Sandbox, browser: Browser) -> None:
     spec = box.spec({"neurons": [2, 4, 8], "epochs": [2, 3]}, {"horizon": 1}, repeats=3)
     printed = re.findall(

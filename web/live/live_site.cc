@@ -72,7 +72,7 @@ HttpResponse LiveSite::Query(const HttpRequest& request) {
     // The page's trials may have come from a remembered answer, after the sweep was forgotten.
     const std::shared_ptr<LiveSweep> sweep = SweepFor(request);
     if (!sweep->listed()) sweep->Since(link_.Open(Access::kRead)->client(), 0);
-    return {.body = sweep->EstimateImportance()};
+    return {.body = sweep->EstimateImportance(link_)};
   }
   if (path == "api/model") return {.body = ModelFor(request)->json};
   if (path == "api/series") {

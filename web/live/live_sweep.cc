@@ -70,12 +70,16 @@ bool LiveSweep::listed() {
   return listing_revision_ > 0;
 }
 
-std::string LiveSweep::EstimateImportance() {
+std::string LiveSweep::EstimateImportance(const CoordinatorLink& link) {
   const std::scoped_lock estimating(importance_mutex_);
   std::unique_lock lock(mutex_);
   const std::shared_ptr<const client::ImportanceEstimator> estimator = listing_.importance;
+  const v1::Sweep sweep = listing_.sweep;
   lock.unlock();
-  if (estimator != estimated_) importance_ = ImportanceJson(estimator->Estimate());
+  if (estimator != estimated_) {
+    const std::shared_ptr<client::Session> session = link.Open(client::Session::Access::kRead);
+    importance_ = ImportanceJson(session->client(), sweep, *estimator);
+  }
   estimated_ = estimator;
   return importance_;
 }

@@ -27,7 +27,7 @@ class LiveSweep {
 
   // The Importance of the trials that were last listed, which there must be. Estimating it does not
   // hold Since up.
-  std::string EstimateImportance();
+  std::string EstimateImportance(const CoordinatorLink& link);
 
  private:
   using Clock = std::chrono::steady_clock;
