@@ -88,6 +88,18 @@ TEST_F(StoppingTest, RepeatsRankByTheirMeanSoALuckySeedDoesNotWin) {
   EXPECT_FALSE(Trials(id).at(1).weights_kept());
 }
 
+TEST_F(StoppingTest, EqualRepeatsHaveTheirOwnValueAndNoSpread) {
+  v1::Spec spec = Grid({8}, {1});
+  spec.set_repeats(3);
+  const std::string id = Submit(spec);
+  std::vector<v1::RunReport> reports;
+  for (const v1::TrainingJob& job : TakeAll()) reports.push_back(Epochs(job, {0.9}));
+  Sync(wide, reports);
+  const v1::Trial best = scheduler->Describe(id).best();
+  EXPECT_EQ(best.metrics().at("val_loss"), 0.9);
+  EXPECT_EQ(best.spread().at("val_loss"), 0);
+}
+
 TEST_F(StoppingTest, AFirstRepeatSendsItsWeightsHoweverItScores) {
   v1::Spec spec = Grid({8, 9}, {1});
   spec.set_repeats(2);
