@@ -1,5 +1,6 @@
 """The saved page, in a real browser, and the CSV that has the same numbers."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -447,10 +448,17 @@ def test_a_pruned_trial_was_never_scored(box: Sandbox, browser: Browser) -> None
 
 
 def test_importance_under_hyperband_is_the_terminals(box: Sandbox, browser: Browser) -> None:
-    rates = [1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2]
-    parameters = {"learning_rate": rates, "neurons": [2, 4, 8], "batch_size": [16, 64], "epochs": 9}
-    stopping = {"type": "hyperband", "min_iter": 1}
-    box.trawl("run", box.spec(parameters, early_terminate=stopping), "--cores", "1")
+    # A run lingers after its first epoch, so that the losers are still there to be pruned.
+    log = 'echo "{\\"loss\\": $((3 * a + 2 * b))}" >> "$TRAWL_METRICS_FILE"'
+    script = f'export "$@"; {log}; sleep 1; {log}'
+    spec = {
+        "command": ["sh", "-c", script, "sh", "${args_no_hyphens}"],
+        "metric": "loss",
+        "early_terminate": {"type": "hyperband", "min_iter": 1},
+        "parameters": {"a": [1, 2, 3, 4], "b": [1, 2, 3, 4]},
+    }
+    (box.folder / "sweep.yaml").write_text(json.dumps(spec))
+    box.trawl("run", "sweep.yaml")
     assert box.json("status")["sweep"]["trial_counts"]["pruned"] > 0
     shares = table(box.trawl("results", "--importance", "--format", "csv")[0])
     assert shares
