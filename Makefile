@@ -70,7 +70,7 @@ bench-search: configure
 	@$(within) search -- python -B bench/search.py --build $(BUILD) $(BENCH_FLAGS)
 
 bench-tune: build
-	@TRAWL_BIN=$(BUILD)/bin PYTHONPATH=python $(within) python -- python -B bench/tune.py $(BENCH_FLAGS)
+	@TRAWL_BIN=$(abspath $(BUILD))/bin PYTHONPATH=python $(within) python -- python -B bench/tune.py $(BENCH_FLAGS)
 
 bench-quality: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target engine_timer programs
