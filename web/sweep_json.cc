@@ -3,8 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 #include <sstream>
+#include <utility>
 #include <vector>
 
+#include "client/sweeps/sweep_importance.h"
 #include "client/view/activity.h"
 #include "client/view/findings.h"
 #include "client/view/json.h"
@@ -91,15 +93,7 @@ std::string OverviewJson(const v1::ListSweepsResponse& sweeps,
 
 std::string ImportanceJson(client::Client& client, const v1::Sweep& sweep,
                            client::ImportanceEstimator estimator) {
-  if (sweep.trials().pruned() > 0) {
-    client.ForEachEpoch(sweep.id(), /*run=*/0,
-                        [&](const v1::Epoch& epoch) { estimator.AddEpoch(epoch); });
-  }
-  const client::Importance importance = estimator.Estimate();
-  Json shares = Json::array();
-  for (const auto& [parameter, share] : importance.shares)
-    shares.push_back({{"parameter", parameter}, {"importance", share}});
-  return JsonText({{"shares", shares}, {"summary", importance.summary}});
+  return JsonText(client::ImportanceJson(EstimateImportance(client, sweep, std::move(estimator))));
 }
 
 std::string LogJson(client::Client& client, const v1::Sweep& sweep, const v1::Trial& trial) {

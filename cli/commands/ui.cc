@@ -1,12 +1,12 @@
 // The command that serves the live page.
 
-#include <cstdlib>
 #include <iostream>
 #include <mutex>
 
 #include "cli/commands/flags.h"
 #include "cli/commands/output.h"
 #include "common/os/child_process.h"
+#include "common/os/environment.h"
 #include "web/live/live_site.h"
 
 namespace trawl::cli {
@@ -41,15 +41,12 @@ class MessagesOnly : public client::Listener {
   std::mutex mutex_;
 };
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 // Without a desktop, xdg-open would start a text browser, which cannot show the page.
 void OpenBrowser(web::HttpServer& server) {
-  const std::string named = Variable("BROWSER");
-  if (named.empty() && Variable("DISPLAY").empty() && Variable("WAYLAND_DISPLAY").empty()) return;
+  const std::string named = EnvironmentVariable("BROWSER");
+  if (named.empty() && EnvironmentVariable("DISPLAY").empty() &&
+      EnvironmentVariable("WAYLAND_DISPLAY").empty())
+    return;
   ChildProcess({"/usr/bin/env", named.empty() ? "xdg-open" : named, server.IssueOneTimeAddress()},
                {.log_file = "/dev/null", .isolation = ChildOptions::Isolation::kOwnSession})
       .Detach();

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include <vector>
 
 #include "cli/terminal/csv.h"
 #include "cli/terminal/events.h"
 #include "cli/terminal/text_table.h"
-#include "client/view/importance.h"
+#include "client/sweeps/sweep_importance.h"
 #include "client/view/problems.h"
 #include "client/view/words.h"
 
@@ -68,11 +69,8 @@ void PrintImportance(client::Client& client, const std::string& sweep, Format fo
   const v1::GetTrialResponse found = client.GetTrial({.sweep = sweep});
   client::ImportanceEstimator estimator(found.spec());
   client.ForEachTrial(found.sweep().id(), [&](const v1::Trial& trial) { estimator.Add(trial); });
-  if (found.sweep().trials().pruned() > 0) {
-    client.ForEachEpoch(found.sweep().id(), /*run=*/0,
-                        [&](const v1::Epoch& epoch) { estimator.AddEpoch(epoch); });
-  }
-  const client::Importance importance = estimator.Estimate();
+  const client::Importance importance =
+      EstimateImportance(client, found.sweep(), std::move(estimator));
   if (format == Format::kJson) {
     client::WriteJson(importance, std::cout);
   } else if (format == Format::kCsv) {

@@ -10,6 +10,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/scoring/metrics.h"
+#include "common/spec/conditions.h"
 #include "common/spec/parameters.h"
 #include "common/spec/values.h"
 
@@ -31,9 +32,8 @@ bool IsLabel(const std::string& name) {
 }
 
 bool IsDrawn(const v1::Spec& spec, const std::string& name) {
-  const auto parameter = std::ranges::find(spec.parameters(), name, &v1::Parameter::name);
-  return spec.method() != v1::METHOD_GRID && parameter != spec.parameters().end() &&
-         parameter->has_range();
+  const v1::Parameter* parameter = FindParameter(spec, name);
+  return spec.method() != v1::METHOD_GRID && parameter != nullptr && parameter->has_range();
 }
 
 }  // namespace

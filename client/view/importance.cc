@@ -6,6 +6,7 @@
 #include <optional>
 #include <ranges>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "client/view/words.h"
@@ -300,12 +301,6 @@ Importance ImportanceEstimator::Estimate() const {
         {.parameter = encoding_.NameOf(d), .importance = effects[d] / total});
   std::ranges::stable_sort(importance.shares, std::greater(), &Importance::Share::importance);
   return importance;
-}
-
-Importance ImportanceOf(const v1::Spec& spec, std::span<const v1::Trial> trials) {
-  ImportanceEstimator estimator(spec);
-  for (const v1::Trial& trial : trials) estimator.Add(trial);
-  return estimator.Estimate();
 }
 
 }  // namespace trawl::client

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <span>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -68,8 +67,5 @@ class ImportanceEstimator {
   // The score at each rung, for each run that has had a trial in the sample.
   std::unordered_map<Index, std::map<Index, double>> rung_scores_;
 };
-
-// `spec` is the sweep's, which GetTrial returns.
-Importance ImportanceOf(const v1::Spec& spec, std::span<const v1::Trial> trials);
 
 }  // namespace trawl::client

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <span>
 
 #include "common/base/random.h"
 #include "common/spec/conditions.h"
@@ -17,6 +18,12 @@ namespace {
 
 using testing::HasSubstr;
 using testing::IsEmpty;
+
+Importance ImportanceOf(const v1::Spec& spec, std::span<const v1::Trial> trials) {
+  ImportanceEstimator estimator(spec);
+  for (const v1::Trial& trial : trials) estimator.Add(trial);
+  return estimator.Estimate();
+}
 
 class ImportanceTest : public testing::Test {
  protected:

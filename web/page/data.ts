@@ -109,7 +109,7 @@ export interface ContentUpdate {
 }
 
 export interface Importance {
-  shares: { parameter: string; importance: number }[];
+  importance: { parameter: string; importance: number }[];
   summary: string;
 }
 

@@ -3,21 +3,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <functional>
 #include <sstream>
 
+#include "common/os/environment.h"
 #include "common/spec/program.h"
 #include "worker/programs/scratch_file.h"
 #include "worker/programs/wandb_bridge.h"
 
 namespace trawl::worker {
 namespace {
-
-std::string Variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value == nullptr ? "" : value;
-}
 
 std::vector<std::string> Split(const std::string& text, char separator) {
   std::vector<std::string> parts;
@@ -27,9 +22,10 @@ std::vector<std::string> Split(const std::string& text, char separator) {
 }
 
 bool IsOnPath(const std::string& command) {
-  return std::ranges::any_of(Split(Variable("PATH"), ':'), [&](const std::string& folder) {
-    return access(Concat(folder, "/", command).c_str(), X_OK) == 0;
-  });
+  return std::ranges::any_of(Split(EnvironmentVariable("PATH"), ':'),
+                             [&](const std::string& folder) {
+                               return access(Concat(folder, "/", command).c_str(), X_OK) == 0;
+                             });
 }
 
 // Debian has no `python`.
@@ -62,8 +58,9 @@ ProgramProcess::Launch PrepareLaunch(const v1::TrainingJob& job, const RunPaths&
   const v1::Program& program = job.program();
   const std::string parameters = ArgumentsJson(program, job.point());
   WriteScratchFile(paths.parameters(), parameters);
-  const Surroundings surroundings{
-      .interpreter = Interpreter(), .json_file = paths.parameters(), .variable = Variable};
+  const Surroundings surroundings{.interpreter = Interpreter(),
+                                  .json_file = paths.parameters(),
+                                  .variable = EnvironmentVariable};
   ProgramProcess::Launch launch{.arguments = ExpandCommand(program, job.point(), surroundings),
                                 .variables = {{"CUDA_VISIBLE_DEVICES", VisibleDevices(job)},
                                               {"PWD", paths.work},
@@ -85,7 +82,7 @@ ProgramProcess::Launch PrepareLaunch(const v1::TrainingJob& job, const RunPaths&
                                              .parameters_json = parameters,
                                              .resumed = resumed,
                                              .wrapped_commands = CommandsToWrap(text)},
-                                            Variable));
+                                            EnvironmentVariable));
   return launch;
 }
 

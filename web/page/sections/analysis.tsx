@@ -57,7 +57,7 @@ export function Analysis({ scene }: { scene: Scene }) {
   );
   // The heat map opens on the parameters that matter most. In a running sweep it would keep moving.
   const ranked = useMemo(() => {
-    const shares = status.ended ? (importance?.shares ?? []) : [];
+    const shares = status.ended ? (importance?.importance ?? []) : [];
     const shareOf = ({ name }: Quantity) =>
       shares.find(({ parameter }) => parameter === name)?.importance ?? 0;
     return parameters.toSorted((a, b) => shareOf(b) - shareOf(a));

@@ -2,7 +2,7 @@ import type { Importance as Shares } from "../data";
 import { Card, useFirst } from "./parts";
 
 export function Importance({ importance }: { importance?: Shares }) {
-  const [shown, more] = useFirst(importance?.shares ?? [], 10, "parameter");
+  const [shown, more] = useFirst(importance?.importance ?? [], 10, "parameter");
   return (
     <Card
       id="importance"
