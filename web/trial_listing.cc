@@ -30,7 +30,7 @@ namespace {
 
 constexpr Index kMostNotable = 200;
 constexpr Index kLeadingRuns = 10;
-constexpr Index kMostMetrics = 128;
+constexpr Index kMostListedMetrics = 128;
 constexpr Index kBytesForRunning = 300'000;
 
 // Only the ranked metric of a program has a goal. The page lets the user turn any other guess over.
@@ -88,7 +88,7 @@ class HeldTrials {
     queued_ += trial.state() == v1::TRIAL_STATE_QUEUED ? 1 : 0;
     if (places_.emplace(trial.run(), runs_.size()).second) runs_.push_back({.run = trial.run()});
     for (const auto& [name, value] : trial.metrics()) {
-      if (std::ssize(metrics_) < kMostMetrics) metrics_.insert(name);
+      if (std::ssize(metrics_) < kMostListedMetrics) metrics_.insert(name);
     }
   }
 

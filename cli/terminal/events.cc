@@ -17,7 +17,7 @@ void Print(const Json& event) {
   std::cerr << event.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
 }
 
-const char* Name(Error::Kind kind) {
+const char* KindName(Error::Kind kind) {
   switch (kind) {
     case Error::Kind::kBadInput: return "bad_input";
     case Error::Kind::kNotFound: return "not_found";
@@ -43,7 +43,7 @@ void EventListener::OnProgress(v1::Sweep sweep) {
 void EventListener::OnProgressEnd() { Print({{"event", "progress_end"}}); }
 
 void EventListener::OnError(const Error& error) {
-  Print({{"event", "error"}, {"kind", Name(error.kind())}, {"text", error.what()}});
+  Print({{"event", "error"}, {"kind", KindName(error.kind())}, {"text", error.what()}});
 }
 
 client::Listener& Terminal() {

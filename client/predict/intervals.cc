@@ -158,11 +158,11 @@ Intervals::Intervals(const TrainedModel& held_out, const Dataset& rows)
 std::vector<double> Intervals::Uncertainty(const Forecasts& forecasts, Index window) const {
   // A normal distribution's spread over its mean absolute value, so that the two weigh alike.
   constexpr double kSpreadOfChange = 1.6;
-  constexpr Index kFewestChanges = 24;
+  constexpr Index kFewestRecentChanges = 24;
   constexpr double kLeastShareOfDeviation = 0.001;
   const Index series = forecasts.SeriesOf(window);
   const Index origin = forecasts.origins()[window];
-  const Index recent = season_ + std::max({2 * season_, forecasts.horizon(), kFewestChanges});
+  const Index recent = season_ + std::max({2 * season_, forecasts.horizon(), kFewestRecentChanges});
   const RowRange history{std::max(origin - recent, forecasts.groups()[series].rows.begin), origin};
   const double change =
       std::max(NaiveError(forecasts.adjusted_rows().Targets(history), season_),

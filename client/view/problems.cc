@@ -19,7 +19,7 @@ namespace trawl::client {
 namespace {
 
 constexpr std::size_t kMostGroups = 1000;
-constexpr std::size_t kMostShown = 5;
+constexpr std::size_t kMostGroupsShown = 5;
 constexpr std::size_t kMostWorkers = 8;
 constexpr std::size_t kNowhere = std::string_view::npos;
 
@@ -64,7 +64,7 @@ std::string LinePattern(std::string_view line) {
 }
 
 // Like lines in a row count as one, since a log has more of them the later its program fails.
-std::string Pattern(std::string_view message) {
+std::string MessagePattern(std::string_view message) {
   std::string pattern;
   std::string previous;
   for (const auto line : std::views::split(message, '\n')) {
@@ -112,10 +112,10 @@ std::string Remedy(const v1::Sweep& sweep, v1::TrialState state) {
 void MessageGroups::Add(const v1::Trial& trial, const std::string& message) {
   ++trials_;
   // A message may happen to hold a value that is not its own trial's, so either pattern may match.
-  const std::string literal = Pattern(message);
+  const std::string literal = MessagePattern(message);
   auto found = group_by_pattern_.find(literal);
   if (found == group_by_pattern_.end()) {
-    const std::string general = Pattern(WithoutValues(message, trial));
+    const std::string general = MessagePattern(WithoutValues(message, trial));
     found = group_by_pattern_.find(general);
     if (found == group_by_pattern_.end()) {
       if (groups_.size() == kMostGroups) return;
@@ -150,7 +150,7 @@ std::vector<Problem> MessageGroups::Largest() const {
   std::vector<Group> largest = groups_;
   std::ranges::stable_sort(largest, std::greater(), &Group::trials);
   std::vector<Problem> problems;
-  for (const Group& group : largest | std::views::take(kMostShown)) {
+  for (const Group& group : largest | std::views::take(kMostGroupsShown)) {
     problems.push_back({.message = Concat(FormatCount(group.trials, "trial"), " ",
                                           PrintableLines(group.first_message, "    ")),
                         .origin = DescribeOrigin(group),

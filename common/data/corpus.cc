@@ -10,7 +10,7 @@
 namespace trawl {
 namespace {
 
-constexpr ArchiveFormat kFormat{.kind = "trawl corpus", .version = 1};
+constexpr ArchiveFormat kCorpusFormat{.kind = "trawl corpus", .version = 1};
 
 Index LabelCount(const Corpus& corpus) {
   if (!ScoresEveryStep(corpus.task)) return std::ssize(corpus.ends);
@@ -91,10 +91,10 @@ DatasetShape Corpus::shape() const {
   return shape;
 }
 
-bool IsCorpus(std::string_view bytes) { return IsArchive(kFormat, bytes); }
+bool IsCorpus(std::string_view bytes) { return IsArchive(kCorpusFormat, bytes); }
 
 std::string EncodeCorpus(const Corpus& corpus) {
-  ArchiveWriter archive(kFormat);
+  ArchiveWriter archive(kCorpusFormat);
   const Split& split = corpus.sequences;
   archive.Add<Index>("shape", std::array{static_cast<Index>(corpus.task), corpus.side, split.train,
                                          split.validation, split.test});
@@ -110,7 +110,7 @@ std::string EncodeCorpus(const Corpus& corpus) {
 }
 
 Corpus DecodeCorpus(std::string_view bytes) {
-  const ArchiveReader archive(kFormat, bytes);
+  const ArchiveReader archive(kCorpusFormat, bytes);
   const std::vector<Index> shape = archive.Array<Index>("shape");
   const auto in_range = [](Index size) { return size >= 0 && size <= Corpus::kMostRows; };
   archive.Require(shape.size() == 5 && std::ranges::all_of(shape, in_range) && shape[0] > 0 &&

@@ -10,7 +10,7 @@
 namespace trawl {
 namespace {
 
-constexpr ArchiveFormat kFormat{.kind = "trawl checkpoint", .version = 1};
+constexpr ArchiveFormat kCheckpointFormat{.kind = "trawl checkpoint", .version = 1};
 
 constexpr std::array kArrays{std::pair("weights", &ModelState::weights),
                              std::pair("first_moment", &ModelState::first_moment),
@@ -41,7 +41,7 @@ Position ReadPosition(const ArchiveReader& archive) {
 
 std::string Encode(const std::vector<Index>& shapes, const Checkpoint& checkpoint) {
   const Position& position = checkpoint.position;
-  ArchiveWriter archive(kFormat);
+  ArchiveWriter archive(kCheckpointFormat);
   archive.Add<Index>("position", std::array{position.epochs, position.steps});
   archive.Add<double>("sums", std::array{position.loss, position.seconds});
   archive.Add<double>("errors", checkpoint.errors);
@@ -54,7 +54,7 @@ std::string Encode(const std::vector<Index>& shapes, const Checkpoint& checkpoin
 }
 
 Checkpoint Decode(const std::vector<Index>& shapes, Index weights, std::string_view bytes) {
-  const ArchiveReader archive(kFormat, bytes);
+  const ArchiveReader archive(kCheckpointFormat, bytes);
   archive.Require(archive.Array<Index>("shapes") == shapes, "it is of another model");
   Checkpoint checkpoint{.position = ReadPosition(archive),
                         .errors = archive.Array<double>("errors"),
@@ -90,7 +90,7 @@ std::string EncodeBareCheckpoint(const Position& position, std::string attachmen
 Checkpoint DecodeBareCheckpoint(std::string_view bytes) { return Decode({}, 0, bytes); }
 
 Position ReadCheckpointPosition(std::string_view bytes) {
-  const ArchiveReader archive(kFormat, bytes);
+  const ArchiveReader archive(kCheckpointFormat, bytes);
   for (const auto& [name, array] : kArrays) {
     archive.Require(archive.Text(name).size() == archive.Text("weights").size(),
                     "an array has the wrong size");

@@ -13,12 +13,12 @@
 namespace trawl {
 namespace {
 
-constexpr ArchiveFormat kFormat{.kind = "trawl project", .version = 1};
+constexpr ArchiveFormat kManifestFormat{.kind = "trawl project", .version = 1};
 
 }  // namespace
 
 std::string EncodeManifest(const ProjectManifest& manifest) {
-  ArchiveWriter archive(kFormat);
+  ArchiveWriter archive(kManifestFormat);
   archive.Add<Index>("folder", std::array{manifest.owner, manifest.inode});
   archive.AddTexts("essential", manifest.essential);
   archive.AddTexts("withheld", manifest.withheld);
@@ -26,7 +26,7 @@ std::string EncodeManifest(const ProjectManifest& manifest) {
 }
 
 ProjectManifest DecodeManifest(std::string_view bytes) {
-  const ArchiveReader archive(kFormat, bytes);
+  const ArchiveReader archive(kManifestFormat, bytes);
   const std::vector<Index> folder = archive.Array<Index>("folder");
   archive.Require(folder.size() == 2, "it does not describe its folder");
   return {.owner = folder[0],

@@ -16,7 +16,7 @@ namespace {
 using Parameters = std::map<std::string_view, const v1::Parameter*>;
 
 template <typename... Parts>
-SpecError Refusal(const v1::Parameter& parameter, const Parts&... problem) {
+SpecError ConditionRefusal(const v1::Parameter& parameter, const Parts&... problem) {
   return {Concat("parameters.", parameter.name(), ".when"),
           Concat(Quoted(parameter.name()), " ", problem...)};
 }
@@ -39,27 +39,29 @@ void CheckCondition(const v1::Spec& spec, const Parameters& parameters, const v1
   const auto found = parameters.find(condition.parameter());
   if (found == parameters.end()) {
     const auto names = std::views::keys(parameters);
-    throw Refusal(child, "depends on ", name, ", which is not under 'parameters'; ",
-                  Suggest(condition.parameter(), std::vector(names.begin(), names.end())));
+    throw ConditionRefusal(child, "depends on ", name, ", which is not under 'parameters'; ",
+                           Suggest(condition.parameter(), std::vector(names.begin(), names.end())));
   }
   const v1::Parameter& parent = *found->second;
   if (!IsPartOfPoint(spec, child) || !IsPartOfPoint(spec, parent)) {
-    throw Refusal(child, "cannot depend on ", name,
-                  ": every run of a built-in model yields a trial at each count of 'epochs'; "
-                  "remove the 'when'");
+    throw ConditionRefusal(
+        child, "cannot depend on ", name,
+        ": every run of a built-in model yields a trial at each count of 'epochs'; "
+        "remove the 'when'");
   }
   if (!DomainSize(parent)) {
-    throw Refusal(child, "depends on ", name,
-                  ", which is a continuous range; list that parameter's values, or add a 'step'");
+    throw ConditionRefusal(
+        child, "depends on ", name,
+        ", which is a continuous range; list that parameter's values, or add a 'step'");
   }
   if (condition.values().empty())
-    throw Refusal(child, "depends on ", name, ", but lists none of its values");
+    throw ConditionRefusal(child, "depends on ", name, ", but lists none of its values");
   const DomainLookup lookup(parent);
   for (const v1::Value& value : condition.values()) {
     const std::optional<Index> index = lookup.Find(value);
     if (index && AreSame(value, DomainValue(parent, *index))) continue;
-    throw Refusal(child, "depends on ", name, " being ", Quoted(FormatValue(value)),
-                  ", which it never is; ", Remedy(parent, value));
+    throw ConditionRefusal(child, "depends on ", name, " being ", Quoted(FormatValue(value)),
+                           ", which it never is; ", Remedy(parent, value));
   }
 }
 
@@ -76,8 +78,9 @@ SpecError CycleAmong(const Parameters& unordered) {
   std::vector<std::string> others;
   for (const v1::Parameter* next = parent_of(start); next != start; next = parent_of(next))
     others.push_back(next->name());
-  return Refusal(*start, "depends on itself",
-                 others.empty() ? "" : " through " + SomeQuoted(others), "; remove a 'when'");
+  return ConditionRefusal(*start, "depends on itself",
+                          others.empty() ? "" : " through " + SomeQuoted(others),
+                          "; remove a 'when'");
 }
 
 }  // namespace

@@ -5,11 +5,7 @@
 #include "common/spec/values.h"
 
 namespace trawl {
-namespace {
-
-constexpr double kLargestWhole = 1e15;
-
-}  // namespace
+namespace {}  // namespace
 
 std::optional<Index> DomainSize(const v1::Parameter& parameter) {
   if (parameter.has_choices()) return parameter.choices().values_size();

@@ -10,6 +10,9 @@
 
 namespace trawl {
 
+// Whole numbers up to here are exact as doubles.
+constexpr double kLargestWhole = 1e15;
+
 // How many values a valid parameter may take: at least one, or nothing for a continuous range.
 std::optional<Index> DomainSize(const v1::Parameter& parameter);
 

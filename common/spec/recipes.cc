@@ -51,8 +51,7 @@ void Apply(const ParameterRule& rule, const std::vector<double>& numbers, Recipe
   }
 }
 
-std::uint64_t Fingerprint(Random random, std::string_view name,
-                          const std::vector<double>& numbers) {
+std::uint64_t SeedTerm(Random random, std::string_view name, const std::vector<double>& numbers) {
   random = random.Fork(name);
   for (const double number : numbers) random = random.Fork(std::bit_cast<Index>(number));
   return random.Bits(0);
@@ -116,7 +115,7 @@ Recipe MakeRecipe(const v1::Point& point, const DatasetShape& shape, std::int64_
     Apply(rule, numbers, recipe);
     // A sum, so that adding to the table or reordering it changes no seed.
     if (rule.alters_seed && numbers != fallback)
-      recipe.seed += Fingerprint(random, rule.name, numbers);
+      recipe.seed += SeedTerm(random, rule.name, numbers);
   }
 
   if (recipe.model.body.kind == BodyKind::kNone && recipe.model.head.linear_rows == 0) {

@@ -26,8 +26,6 @@ namespace {
 constexpr std::size_t kLongestName = 200;
 constexpr Index kMostKept = 1000;
 constexpr Index kMostRepeats = 100;
-// Whole numbers up to here are exact as doubles.
-constexpr double kLargestWhole = 1e15;
 
 // The values at which a valid parameter can be at its most or least demanding: the ends of a span
 // of numbers, and every word, flag and per-layer list.

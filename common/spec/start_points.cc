@@ -15,7 +15,7 @@ namespace {
 constexpr Index kMostStartPoints = 1000;
 
 template <typename... Parts>
-SpecError Refusal(const Parts&... problem) {
+SpecError StartRefusal(const Parts&... problem) {
   return {"start_with", Concat(problem...)};
 }
 
@@ -30,13 +30,13 @@ void CheckValue(const v1::Spec& spec, const v1::Parameter& parameter, const v1::
   const std::string name = Quoted(parameter.name());
   if (!point.values().contains(parameter.name())) {
     if (IsPartOfPoint(spec, parameter) && AppliesTo(parameter, point))
-      throw Refusal("start point ", number, " needs a value for ", name);
+      throw StartRefusal("start point ", number, " needs a value for ", name);
     return;
   }
   for (const v1::Condition& condition : parameter.conditions()) {
     if (Holds(condition, point) || IsOutside(spec, point, condition.parameter())) continue;
-    throw Refusal("start point ", number, " has ", name, ", which applies only when ",
-                  Describe(condition), "; remove it");
+    throw StartRefusal("start point ", number, " has ", name, ", which applies only when ",
+                       Describe(condition), "; remove it");
   }
 }
 
@@ -45,25 +45,27 @@ void CheckValue(const v1::Spec& spec, const v1::Parameter& parameter, const v1::
 void CheckStartPoints(const v1::Spec& spec) {
   const Index count = spec.start_with_size();
   if (count > kMostStartPoints)
-    throw Refusal("'start_with' may have up to ", FormatCount(kMostStartPoints, "point"));
-  if (count > 0 && !spec.points().empty()) throw Refusal("a refit cannot have 'start_with'");
+    throw StartRefusal("'start_with' may have up to ", FormatCount(kMostStartPoints, "point"));
+  if (count > 0 && !spec.points().empty()) throw StartRefusal("a refit cannot have 'start_with'");
   if (spec.run_cap() > 0 && count > spec.run_cap()) {
-    throw Refusal("'start_with' has ", count, " points, and they count towards a 'run_cap' of ",
-                  spec.run_cap(), "; raise it");
+    throw StartRefusal("'start_with' has ", count,
+                       " points, and they count towards a 'run_cap' of ", spec.run_cap(),
+                       "; raise it");
   }
   std::map<std::uint64_t, Index> numbers;
   for (const v1::Point& point : spec.start_with()) {
     const Index number = std::ssize(numbers) + 1;
     if (!IsProgram(spec) && point.values().contains("epochs")) {
-      throw Refusal("start point ", number,
-                    " has 'epochs' of its own, but every point is trained to the sweep's counts; "
-                    "remove it, or add it to 'epochs' under 'parameters'");
+      throw StartRefusal(
+          "start point ", number,
+          " has 'epochs' of its own, but every point is trained to the sweep's counts; "
+          "remove it, or add it to 'epochs' under 'parameters'");
     }
     for (const v1::Parameter& parameter : spec.parameters())
       CheckValue(spec, parameter, point, number);
     if (const auto [twin, is_new] = numbers.try_emplace(Fingerprint(point), number); !is_new) {
-      throw Refusal("start points ", twin->second, " and ", number,
-                    " have the same values; remove one, or use 'repeats'");
+      throw StartRefusal("start points ", twin->second, " and ", number,
+                         " have the same values; remove one, or use 'repeats'");
     }
   }
 }

@@ -20,7 +20,7 @@ namespace {
 constexpr int kDaysValid = 3650;
 constexpr int kSerialBits = 127;
 constexpr std::size_t kLongestHost = 253;
-constexpr Index kMostFileBytes = 64'000;
+constexpr Index kMostPemBytes = 64'000;
 
 template <typename Object, auto Free>
 using Owned = std::unique_ptr<Object, decltype([](Object* object) { Free(object); })>;
@@ -127,8 +127,8 @@ Identity MakeIdentity(std::span<const std::string> hosts) {
 
 Identity ReadIdentity(const AccessFiles& files) {
   if (exists(files.certificate()) && exists(files.key())) {
-    Identity identity{.certificate = ReadFile(files.certificate(), kMostFileBytes),
-                      .key = ReadFile(files.key(), kMostFileBytes)};
+    Identity identity{.certificate = ReadFile(files.certificate(), kMostPemBytes),
+                      .key = ReadFile(files.key(), kMostPemBytes)};
     if (BelongTogether(identity)) return identity;
   }
   throw BadInput(files.certificate().native(), " and ", files.key().native(),

@@ -16,7 +16,7 @@
 namespace trawl::coordinator {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using SteadyClock = std::chrono::steady_clock;
 using grpc::experimental::InterceptionHookPoints;
 using grpc::experimental::Interceptor;
 using grpc::experimental::ServerInterceptorFactoryInterface;
@@ -27,7 +27,7 @@ class CallTimer final : public Interceptor {
 
   void Intercept(grpc::experimental::InterceptorBatchMethods* batch) override {
     if (batch->QueryInterceptionHookPoint(InterceptionHookPoints::PRE_SEND_STATUS)) {
-      method_.seconds.Observe(Seconds(Clock::now() - start_).count());
+      method_.seconds.Observe(Seconds(SteadyClock::now() - start_).count());
       if (!batch->GetSendStatus().ok()) method_.errors.Increment();
     }
     batch->Proceed();
@@ -35,7 +35,7 @@ class CallTimer final : public Interceptor {
 
  private:
   const Latencies::Method& method_;
-  Clock::time_point start_ = Clock::now();
+  SteadyClock::time_point start_ = SteadyClock::now();
 };
 
 class CallTimerFactory final : public ServerInterceptorFactoryInterface {

@@ -29,7 +29,7 @@ constexpr std::string_view kRanked = "score IS NOT NULL ORDER BY score, number";
 constexpr std::string_view kUnranked = "score IS NULL ORDER BY number";
 
 // Both ranges follow an index, so that asking for one run's newest epochs reads no other row.
-constexpr std::string_view kEpochs = R"(
+constexpr std::string_view kSelectEpochs = R"(
     SELECT * FROM epochs
     WHERE run IN (SELECT id FROM runs WHERE sweep = ? AND id BETWEEN ? AND ?) AND epoch > ?
     ORDER BY run, epoch)";
@@ -103,7 +103,8 @@ void ReadEpochs(const std::filesystem::path& database, const std::string& sweep,
                 Index after_epoch, const std::function<bool(v1::Epoch)>& visit) {
   Database connection(database, Database::Access::kRead);
   const Index last_run = run == 0 ? std::numeric_limits<Index>::max() : run;
-  for (Rows rows = connection.Query(kEpochs, sweep, run, last_run, after_epoch); rows.Next();) {
+  for (Rows rows = connection.Query(kSelectEpochs, sweep, run, last_run, after_epoch);
+       rows.Next();) {
     v1::Epoch epoch;
     epoch.set_run(rows.Integer("run"));
     epoch.set_epoch(rows.Integer("epoch"));

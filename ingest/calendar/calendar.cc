@@ -141,11 +141,11 @@ ClockFinder ClockFinderFor(std::span<const TimelineView> series,
 // How many expected times there will be from each row to the next, in turn. That is the usual
 // number, or a pattern such as the 4, 4 and 5 weeks of a retailer's months.
 std::vector<Index> NextStrides(const Rhythm& rhythm, std::span<const Index> times) {
-  constexpr Index kRecentRows = 200;
+  constexpr Index kStridingRows = 200;
   constexpr Index kLatestRows = 24;
   constexpr Index kLongest = 1000;
   if (std::ssize(times) < kRowsToShowStep) return {1};
-  const std::vector<Index> strides = rhythm.Strides(Latest(times, kRecentRows));
+  const std::vector<Index> strides = rhythm.Strides(Latest(times, kStridingRows));
   const std::span<const Index> latest = Latest(strides, kLatestRows);
   const Index usual =
       std::min({LowerMedian({latest.begin(), latest.end()}), LowerMedian(strides), kLongest});

@@ -9,7 +9,7 @@ namespace trawl::ingest {
 namespace {
 
 namespace chrono = std::chrono;
-using Kind = MonthDay::Kind;
+using DayKind = MonthDay::Kind;
 
 constexpr unsigned kLastDate = 31;
 constexpr unsigned kLastWeek = 5;
@@ -17,13 +17,14 @@ constexpr unsigned kLastWeek = 5;
 // Every rule, the plainest first. Days that all end their months are taken for the months' ends.
 std::vector<MonthDay> AllRules() {
   std::vector<MonthDay> rules;
-  for (const Kind kind : {Kind::kDate, Kind::kWeekdayBefore}) {
+  for (const DayKind kind : {DayKind::kDate, DayKind::kWeekdayBefore}) {
     for (unsigned date = kLastDate; date > 0; --date) rules.push_back({kind, date});
   }
-  for (unsigned date = 1; date <= kLastDate; ++date) rules.push_back({Kind::kWeekdayAfter, date});
+  for (unsigned date = 1; date <= kLastDate; ++date)
+    rules.push_back({DayKind::kWeekdayAfter, date});
   for (unsigned week = kLastWeek; week > 0; --week) {
     for (unsigned weekday = 0; weekday < 7; ++weekday)
-      rules.push_back({Kind::kNthWeekday, week, chrono::weekday(weekday)});
+      rules.push_back({DayKind::kNthWeekday, week, chrono::weekday(weekday)});
   }
   return rules;
 }
@@ -37,15 +38,15 @@ bool Names(const MonthDay& rule, chrono::sys_days day) {
 }  // namespace
 
 chrono::sys_days MonthDay::In(chrono::year_month month) const {
-  if (kind == Kind::kNthWeekday) {
+  if (kind == DayKind::kNthWeekday) {
     return number == kLastWeek ? chrono::sys_days(month / weekday[chrono::last])
                                : chrono::sys_days(month / weekday[number]);
   }
   const chrono::sys_days day = month / std::min(chrono::day(number), (month / chrono::last).day());
   const chrono::weekday falls_on(day);
-  if (kind == Kind::kDate || falls_on.iso_encoding() <= 5) return day;
-  return kind == Kind::kWeekdayBefore ? day - (falls_on - chrono::Friday)
-                                      : day + (chrono::Monday - falls_on);
+  if (kind == DayKind::kDate || falls_on.iso_encoding() <= 5) return day;
+  return kind == DayKind::kWeekdayBefore ? day - (falls_on - chrono::Friday)
+                                         : day + (chrono::Monday - falls_on);
 }
 
 MonthDays FindMonthDays(std::span<const Index> times, Index count) {

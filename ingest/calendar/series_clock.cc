@@ -8,7 +8,7 @@
 namespace trawl::ingest {
 namespace {
 
-using Kind = SeriesClock::Kind;
+using ClockKind = SeriesClock::Kind;
 
 constexpr Index kMostSearches = 200;
 
@@ -195,9 +195,9 @@ std::shared_ptr<const Zone> FirstZone(std::span<const std::shared_ptr<const Zone
 
 std::vector<Index> SeriesClock::SteadyTimes(TimelineView written) const {
   std::vector<Index> steady(written.times.begin(), written.times.end());
-  for (std::size_t row = 0; kind != Kind::kWritten && row < steady.size(); ++row) {
+  for (std::size_t row = 0; kind != ClockKind::kWritten && row < steady.size(); ++row) {
     const Index time = written.times[row];
-    if (kind == Kind::kShifted) {
+    if (kind == ClockKind::kShifted) {
       steady[row] += zone->OffsetAt(time - offset) - zone->first_offset;
     } else if (!written.offsets.empty()) {
       steady[row] -= written.offsets[row];
@@ -215,12 +215,12 @@ void SeriesClock::Append(Index steady, Index step, Timeline& written) const {
     return;
   }
   Index instant = steady;
-  if (kind != Kind::kElapsed) {
-    const Index local = kind == Kind::kShifted ? steady - offset + zone->first_offset : steady;
+  if (kind != ClockKind::kElapsed) {
+    const Index local = kind == ClockKind::kShifted ? steady - offset + zone->first_offset : steady;
     if (step <= kHour && !zone->FirstInstantOf(local)) return;
     instant = zone->InstantOf(local);
   }
-  const std::int32_t ahead = kind == Kind::kShifted ? offset : zone->OffsetAt(instant);
+  const std::int32_t ahead = kind == ClockKind::kShifted ? offset : zone->OffsetAt(instant);
   written.times.push_back(instant + ahead);
   if (writes_offsets) written.offsets.push_back(ahead);
 }
@@ -238,8 +238,9 @@ SeriesClock ClockFinder::Find(TimelineView written, const Rhythm& rhythm) {
   }
   if (zone) {
     const bool elapsed = !zone->changes.empty() && KeepsToUtc(written, rhythm);
-    return {
-        .kind = elapsed ? Kind::kElapsed : Kind::kWritten, .zone = zone, .writes_offsets = true};
+    return {.kind = elapsed ? ClockKind::kElapsed : ClockKind::kWritten,
+            .zone = zone,
+            .writes_offsets = true};
   }
   if (!is_even || kHour % rhythm.step != 0) return {};
   return FindLocal(written.times, rhythm).value_or(SeriesClock());
@@ -273,7 +274,7 @@ std::optional<SeriesClock> ClockFinder::FindShifted(TimelineView written) {
     if (zone) shifted_zones_.push_back(zone);
   }
   if (!zone) return std::nullopt;
-  return SeriesClock{.kind = Kind::kShifted,
+  return SeriesClock{.kind = ClockKind::kShifted,
                      .zone = zone,
                      .writes_offsets = !written.offsets.empty(),
                      .offset = offset};
@@ -292,7 +293,7 @@ std::optional<SeriesClock> ClockFinder::FindLocal(std::span<const Index> times,
   // Many exports skip the hour in spring, but have only one row for both hours in autumn.
   const OddHours::Votes votes = hours.Under(*zone);
   const bool elapsed = rhythm.kind == Rhythm::Kind::kFixed && votes.repeated >= votes.not_repeated;
-  return SeriesClock{.kind = elapsed ? Kind::kElapsed : Kind::kWritten, .zone = zone};
+  return SeriesClock{.kind = elapsed ? ClockKind::kElapsed : ClockKind::kWritten, .zone = zone};
 }
 
 std::span<const KnownZone> ClockFinder::ZonesToSearch() {

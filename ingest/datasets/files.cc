@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string_view Describe(FileKind kind) {
+std::string_view KindName(FileKind kind) {
   if (kind == FileKind::kSound) return "WAV";
   if (kind == FileKind::kPicture) return "JPEG or PNG";
   return "table";
@@ -100,13 +100,13 @@ void KeepCommonest(const std::vector<FileKind>& kinds, Edition edition, const fs
   const auto others = std::ranges::stable_partition(
       files, [&](const fs::path& file) { return KindOf(file) == kind; });
   if (others.size() == files.size()) {
-    throw BadInput(Printable(folder.native()), " has no ", Describe(kinds.front()),
-                   kinds.size() > 1 ? Concat(", ", Describe(kinds.back())) : "",
+    throw BadInput(Printable(folder.native()), " has no ", KindName(kinds.front()),
+                   kinds.size() > 1 ? Concat(", ", KindName(kinds.back())) : "",
                    " files, only others such as ", Printable((folder / files[0]).native()),
                    "; check the folder and the task");
   }
   SkipRest(folder, files, others.begin() - files.begin(),
-           Concat("it is no ", Describe(kind), " file"), notes);
+           Concat("it is no ", KindName(kind), " file"), notes);
 }
 
 bool IsHidden(const fs::path& path) {

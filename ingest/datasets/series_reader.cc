@@ -48,8 +48,8 @@ void Continue(JoinedSeries& one, const Table& later, Part part) {
 // The series of each part's own file or folder, by Part.
 using PartTables = std::array<std::vector<SeriesTable>, kParts.size()>;
 
-PartTables ReadParts(const DataRequest& request, Reading& reading,
-                     std::vector<std::string>& notes) {
+PartTables ReadPartTables(const DataRequest& request, Reading& reading,
+                          std::vector<std::string>& notes) {
   PartTables parts;
   for (const Part part : kParts) {
     if (part == Part::kTrain || !request.path(part).empty())
@@ -195,7 +195,7 @@ Read<Dataset> ReadSeries(const DataRequest& request, const Dataset* trained_on) 
       .reading = request.reading};
   Dataset& dataset = read.data;
   Remarks remarks{.file = Printable(request.path().native())};
-  PartTables parts = ReadParts(request, read.reading, remarks.notes);
+  PartTables parts = ReadPartTables(request, read.reading, remarks.notes);
   InputColumns inputs =
       SettleInputColumns(TablesOf(parts), std::ssize(read.reading.known), trained_on, remarks);
   std::vector<JoinedSeries> joined = JoinParts(std::move(parts), request);

@@ -11,7 +11,7 @@ namespace trawl::ingest {
 namespace {
 
 // Each category but the first makes every row of a window wider.
-constexpr std::size_t kMostCategories = 32;
+constexpr std::size_t kMostFeatureCategories = 32;
 
 // How many of some rows have each category of a column.
 void Count(const Dataset& dataset, Index column, RowRange rows, std::vector<Index>& counts) {
@@ -30,7 +30,7 @@ std::vector<std::string> TrainingCategories(const Dataset& dataset, Index column
     if (counts[c] > 0) ranked.emplace_back(-counts[c], all[c]);
   }
   std::ranges::sort(ranked);
-  ranked.resize(std::min(ranked.size(), kMostCategories));
+  ranked.resize(std::min(ranked.size(), kMostFeatureCategories));
   return Transformed(ranked, [](const auto& entry) { return entry.second; });
 }
 

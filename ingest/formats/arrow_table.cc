@@ -24,7 +24,7 @@
 namespace trawl::ingest {
 namespace {
 
-using Batch = std::shared_ptr<arrow::RecordBatch>;
+using ArrowBatch = std::shared_ptr<arrow::RecordBatch>;
 
 // The second version of Feather is kFile.
 enum class ArrowFormat : std::uint8_t { kNone, kParquet, kFile, kStream, kFeather1 };
@@ -64,10 +64,11 @@ class BatchFile {
   }
 
   // Visits batches that have the schema's `fields`, which are sorted, until `visit` returns false.
-  void Read(const std::vector<int>& fields, const std::function<bool(const Batch&)>& visit) try {
+  void Read(const std::vector<int>& fields,
+            const std::function<bool(const ArrowBatch&)>& visit) try {
     const std::shared_ptr<arrow::RecordBatchReader> reader =
         parquet_ ? OpenRowGroups(fields) : OpenBatches();
-    while (Batch batch = Checked(reader->Next())) {
+    while (ArrowBatch batch = Checked(reader->Next())) {
       if (!parquet_) batch = Checked(batch->SelectColumns(fields));
       // Arrow does not check what it reads, and a damaged offset would point outside its buffer.
       Check(batch->ValidateFull());
@@ -135,8 +136,8 @@ class BatchFile {
       return std::make_shared<arrow::TableBatchReader>(table);
     }
     const auto reader = Checked(arrow::ipc::RecordBatchFileReader::Open(file_, options));
-    auto next = [reader, place = 0]() mutable -> arrow::Result<Batch> {
-      if (place == reader->num_record_batches()) return Batch();
+    auto next = [reader, place = 0]() mutable -> arrow::Result<ArrowBatch> {
+      if (place == reader->num_record_batches()) return ArrowBatch();
       return reader->ReadRecordBatch(place++);
     };
     return Checked(arrow::RecordBatchReader::MakeFromIterator(
@@ -201,7 +202,7 @@ class ArrowSource final : public RowSource {
     std::vector<std::string_view> cells(columns_.size());
     std::vector<std::uint8_t> typed(columns_.size());
     Row row{.line = 0, .cells = cells, .typed = typed, .record = true};
-    file_.Read(fields, [&](const Batch& batch) {
+    file_.Read(fields, [&](const ArrowBatch& batch) {
       std::vector<CellWriter> writers;
       for (const std::size_t column : columns) {
         writers.push_back(WriterFor(columns_[column], *batch, fields));

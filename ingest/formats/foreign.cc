@@ -30,7 +30,7 @@ constexpr std::string_view kCopyOut = "copy its table into a spreadsheet, and sa
 constexpr std::string_view kUnpack = "unpack it, and give the file or the folder that it holds";
 constexpr std::string_view kCompoundFile = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
 
-constexpr auto kFormats = std::to_array<ForeignFormat>({
+constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {"an Excel 97-2003 workbook (.xls)", kResave, kCompoundFile},
     {"an SPSS file", "convert it with pandas.read_spss(FILE).to_csv('data.csv')", "$FL2@",
      ".sav .zsav "},
@@ -87,13 +87,13 @@ void RefuseForeignBytes(std::string_view head, std::string_view extension,
     throw BadInput(file, " has a password, or is an Excel 97-2003 workbook under another name; ",
                    "open it in a spreadsheet, and save it as CSV, or as .xlsx with no password");
   }
-  for (const ForeignFormat& format : kFormats) {
+  for (const ForeignFormat& format : kForeignFormats) {
     if (!format.signature.empty() && head.starts_with(format.signature)) throw format.Refusal(file);
   }
   // Programs save text under all sorts of extensions, so one counts only if the file is not text.
   const bool utf16 = head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff");
   if (utf16 || !Includes(head, '\0')) return;
-  for (const ForeignFormat& format : kFormats) {
+  for (const ForeignFormat& format : kForeignFormats) {
     if (format.Has(extension)) throw format.Refusal(file);
   }
 }

@@ -87,37 +87,38 @@ struct Key {
   TaskSet tasks;
 };
 
-constexpr auto kKeys = std::to_array<Key>({{"path"},
-                                           {"validation"},
-                                           {"test"},
-                                           {"split"},
-                                           {"target", {kForecast, kClassify, kLabel, kImage}},
-                                           {"features", kTabular},
-                                           {"group", kTabular},
-                                           {"known", {kForecast}},
-                                           {"horizon", {kForecast}},
-                                           {"season", {kForecast}},
-                                           {"pooled", {kForecast}},
-                                           {"missing", kTabular},
-                                           {"time", kTabular},
-                                           {"decimal", kTabular},
-                                           {"dates", kTabular},
-                                           {"separator", {kForecast, kClassify, kLabel, kImage}},
-                                           {"encoding"},
-                                           {"sheet", kTabular},
-                                           {"absent", {kForecast}},
-                                           {"audio", {kClassify}},
-                                           {"sample_rate", {kClassify}},
-                                           {"max_length", {kClassify}},
-                                           {"unit", {kLanguage}},
-                                           {"max_vocabulary", {kLanguage}},
-                                           {"size", {kImage}},
-                                           {"exif", {kImage}}});
+constexpr auto kDataKeys =
+    std::to_array<Key>({{"path"},
+                        {"validation"},
+                        {"test"},
+                        {"split"},
+                        {"target", {kForecast, kClassify, kLabel, kImage}},
+                        {"features", kTabular},
+                        {"group", kTabular},
+                        {"known", {kForecast}},
+                        {"horizon", {kForecast}},
+                        {"season", {kForecast}},
+                        {"pooled", {kForecast}},
+                        {"missing", kTabular},
+                        {"time", kTabular},
+                        {"decimal", kTabular},
+                        {"dates", kTabular},
+                        {"separator", {kForecast, kClassify, kLabel, kImage}},
+                        {"encoding"},
+                        {"sheet", kTabular},
+                        {"absent", {kForecast}},
+                        {"audio", {kClassify}},
+                        {"sample_rate", {kClassify}},
+                        {"max_length", {kClassify}},
+                        {"unit", {kLanguage}},
+                        {"max_vocabulary", {kLanguage}},
+                        {"size", {kImage}},
+                        {"exif", {kImage}}});
 
 void CheckKeys(const YamlNode& node, Task task) {
   if (const YamlNode* stray = node.Find("steps_per_epoch")) throw stray->Refusal(kNoStepsPerEpoch);
   std::vector<std::string_view> known;
-  for (const auto& [name, tasks] : kKeys) {
+  for (const auto& [name, tasks] : kDataKeys) {
     if (tasks.contains(task)) {
       known.push_back(name);
     } else if (const YamlNode* stray = node.Find(name)) {

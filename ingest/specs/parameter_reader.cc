@@ -18,7 +18,7 @@
 namespace trawl::ingest {
 namespace {
 
-using Kind = ParameterRule::Kind;
+using RuleKind = ParameterRule::Kind;
 using Range = v1::Range;
 
 // W&B passes a whole number that has an exponent, such as 3e6, as an integer.
@@ -75,7 +75,7 @@ class EntryReader {
  private:
   v1::Value Number(double number, bool spelt_whole) const {
     const std::optional<Index> whole = WholeNumber(number);
-    return whole && (rule_ == nullptr ? spelt_whole : rule_->kind != Kind::kReal)
+    return whole && (rule_ == nullptr ? spelt_whole : rule_->kind != RuleKind::kReal)
                ? IntegerValue(*whole)
                : RealValue(number);
   }
@@ -178,7 +178,7 @@ class EntryReader {
       // W&B draws integers only between ends that are written in digits, which 1e2 is not.
       const bool whole = rule_ == nullptr ? ParseInteger(node_.Find("min")->text) &&
                                                 ParseInteger(node_.Find("max")->text)
-                                          : rule_->kind != Kind::kReal;
+                                          : rule_->kind != RuleKind::kReal;
       const bool integers = label == "int_uniform" || (label.empty() && whole);
       range.set_distribution(integers ? Range::DISTRIBUTION_INT_UNIFORM
                                       : Range::DISTRIBUTION_UNIFORM);

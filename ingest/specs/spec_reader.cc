@@ -25,7 +25,7 @@ namespace {
 
 constexpr Index kMostSpecBytes = 1'000'000;
 
-constexpr auto kKeys = std::to_array<std::string_view>(
+constexpr auto kSpecKeys = std::to_array<std::string_view>(
     {"name",         "task",         "data",       "method",
      "run_cap",      "max_parallel", "seed",       "engine",
      "metric",       "keep",         "ensemble",   "parameters",
@@ -231,7 +231,7 @@ SpecFile ParseSpec(const std::string& text, const std::filesystem::path& path) {
     }
   }
   if (const YamlNode* stray = root.Find("steps_per_epoch")) throw stray->Refusal(kNoStepsPerEpoch);
-  std::vector<std::string_view> keys(kKeys.begin(), kKeys.end());
+  std::vector<std::string_view> keys(kSpecKeys.begin(), kSpecKeys.end());
   Append(keys, kProgramKeys);
   Append(keys, kIgnoredKeys);
   root.ExpectKeys(keys);

@@ -18,30 +18,30 @@ namespace {
 constexpr std::size_t kMostColumns = 16;
 
 // How well a column serves as a name, from best to worst.
-enum class Kind : std::uint8_t { kName, kCount, kMeasurement };
+enum class KeyKind : std::uint8_t { kName, kCount, kMeasurement };
 
 struct KeyColumn {
   std::size_t place = 0;
-  Kind kind = Kind::kName;
+  KeyKind kind = KeyKind::kName;
   bool numeric = false;
   std::vector<std::int32_t> codes;  // A number for each value, in the order of the clashes' rows.
 };
 
 // Whole numbers are ids if their name says so, or if they use most of their range.
-Kind KindOf(const Layout& layout, std::size_t place,
-            const std::unordered_map<std::string_view, std::int32_t>& values) {
+KeyKind KindOf(const Layout& layout, std::size_t place,
+               const std::unordered_map<std::string_view, std::int32_t>& values) {
   const ColumnLayout& column = layout.columns[place];
-  if (NumbersRows(layout, place) || NamesTimePart(column)) return Kind::kMeasurement;
-  if (!column.values() || NamesIdentifier(column)) return Kind::kName;
+  if (NumbersRows(layout, place) || NamesTimePart(column)) return KeyKind::kMeasurement;
+  if (!column.values() || NamesIdentifier(column)) return KeyKind::kName;
   double least = INFINITY;
   double most = 0;
   for (const auto& [cell, code] : values) {
     const double number = std::abs(ParseReal(cell).value_or(NAN));
-    if (number != std::floor(number)) return Kind::kMeasurement;
+    if (number != std::floor(number)) return KeyKind::kMeasurement;
     least = std::min(least, number);
     most = std::max(most, number);
   }
-  return most - least < 1.5 * static_cast<double>(values.size()) ? Kind::kName : Kind::kCount;
+  return most - least < 1.5 * static_cast<double>(values.size()) ? KeyKind::kName : KeyKind::kCount;
 }
 
 // Returns nothing for a column that is constant, or that has more values than there may be series.
@@ -99,7 +99,7 @@ class Search {
     const Index fewest = std::ranges::min_element(keys_, {}, &Key::series)->series;
     // A column that changes within a series cuts it into pieces.
     const auto rank = [fewest](const Key& key) {
-      const Kind worst = std::ranges::max(key.columns, {}, &KeyColumn::kind)->kind;
+      const KeyKind worst = std::ranges::max(key.columns, {}, &KeyColumn::kind)->kind;
       return std::tuple(2 * key.series > 3 * fewest, worst, key.repeats > 0, key.columns.size(),
                         std::ranges::count_if(key.columns, &KeyColumn::numeric));
     };
@@ -167,7 +167,7 @@ Places FindKeyColumns(const Layout& layout, const CellColumns& columns, const Pl
   search.Extend({}, usable, 3);
   Choice names;
   for (const KeyColumn& candidate : usable) {
-    if (candidate.kind == Kind::kName) names.push_back(&candidate);
+    if (candidate.kind == KeyKind::kName) names.push_back(&candidate);
   }
   if (names.size() > 3) search.Reduce(names);
   return search.Best();

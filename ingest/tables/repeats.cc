@@ -100,8 +100,9 @@ void RemoveCopies(const std::vector<bool>& copies, TimeColumn& time, Table::Word
 }
 
 // The names of the columns that tell the repeats apart, or nothing.
-std::vector<std::string> FindKey(const Layout& layout, const CellColumns& columns,
-                                 const RepeatRules& rules, const Repeats& repeats) {
+std::vector<std::string> FindDistinguishingColumns(const Layout& layout, const CellColumns& columns,
+                                                   const RepeatRules& rules,
+                                                   const Repeats& repeats) {
   // A series comes back at other times, and the number of an order does not.
   const Index most_series =
       std::max(repeats.rows / 4, std::min(repeats.rows / 2, 2 * repeats.largest));
@@ -177,9 +178,9 @@ void SettleRepeats(const Layout& layout, const AllColumns& all_columns, const Re
   repeats = FindRepeats(time, groups);
 
   const bool throughout = repeats.count() > MostStrays(std::ssize(time.instants));
-  const std::vector<std::string> key = throughout || repeats.long_run
-                                           ? FindKey(layout, columns, rules, repeats)
-                                           : std::vector<std::string>();
+  const std::vector<std::string> key =
+      throughout || repeats.long_run ? FindDistinguishingColumns(layout, columns, rules, repeats)
+                                     : std::vector<std::string>();
   if (!throughout && key.empty()) {
     NoteSlips(repeats, time, groups, remarks);
     return;

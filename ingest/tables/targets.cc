@@ -13,7 +13,7 @@
 namespace trawl::ingest {
 namespace {
 
-using Names = std::vector<std::string>;
+using NameList = std::vector<std::string>;
 
 // A column whose first rows are empty may be a series that begins later.
 bool MayHoldNumbers(const ColumnLayout& column) {
@@ -44,13 +44,13 @@ Places Under(const Layout& layout, const std::string& heading) {
   });
 }
 
-bool AreDistinct(const Names& names) {
+bool AreDistinct(const NameList& names) {
   return !Contains(names, "") && CountDistinct(names) == names.size();
 }
 
 // Names the columns at `places` by the rows of the header in which they differ.
-Names DistinctHeadings(const Layout& layout, const Places& places) {
-  const Names& first = layout.columns[places[0]].headings;
+NameList DistinctHeadings(const Layout& layout, const Places& places) {
+  const NameList& first = layout.columns[places[0]].headings;
   std::vector<bool> same(first.size(), places.size() > 1);
   for (const std::size_t place : places) {
     for (std::size_t row = 0; row < first.size(); ++row)
@@ -62,8 +62,9 @@ Names DistinctHeadings(const Layout& layout, const Places& places) {
 }
 
 // Names series by the header's main row if that tells them apart, or by all its rows, or by number.
-Names SeriesNames(const Layout& layout, const Places& places) {
-  Names names = Transformed(places, [&](std::size_t place) { return layout.columns[place].name; });
+NameList SeriesNames(const Layout& layout, const Places& places) {
+  NameList names =
+      Transformed(places, [&](std::size_t place) { return layout.columns[place].name; });
   if (AreDistinct(names) && names.size() > 1) return names;
   names = DistinctHeadings(layout, places);
   return AreDistinct(names) ? names : layout.Labels(places);
@@ -81,12 +82,12 @@ Places FindSeveral(const Layout& layout, std::span<const std::string> names, boo
                    Remarks& remarks) {
   // Thousands of columns may be named, so those spelt exactly are looked up without a search.
   std::unordered_map<std::string, std::size_t> by_name;
-  const Names labels = layout.Labels();
+  const NameList labels = layout.Labels();
   for (std::size_t place = 0; place < labels.size(); ++place) {
     if (labels[place] == layout.columns[place].name) by_name[labels[place]] = place;
   }
   Places places;
-  Names lacking;
+  NameList lacking;
   for (const std::string& name : names) {
     const auto found = by_name.find(name);
     if (found != by_name.end() && layout.columns[found->second].headings.empty()) {
@@ -121,7 +122,7 @@ Targets FindTargets(const Layout& layout, std::span<const std::string> names, bo
     targets.series = SeriesNames(layout, targets.places);
   } else if (targets.places = SharingHeading(layout, names[0]); !targets.places.empty()) {
     targets.series = DistinctHeadings(layout, targets.places);
-    const Names& headings = layout.columns[targets.places[0]].headings;
+    const NameList& headings = layout.columns[targets.places[0]].headings;
     const auto spelt = std::ranges::find(headings, Folded(names[0]), Folded);
     if (spelt != headings.end()) targets.name = *spelt;
   } else {
@@ -175,7 +176,7 @@ Places FindInputOfEach(const Layout& layout, const Targets& targets, const std::
 void StackSeries(std::span<const ColumnSeries> series, std::span<const std::string> names,
                  Table& table, Remarks& remarks) {
   std::vector<const ColumnSeries*> kept;
-  Names empty;
+  NameList empty;
   for (const ColumnSeries& one : series) {
     if (std::ranges::all_of(table.columns[one.columns[0]].values, IsMissing)) {
       empty.push_back(one.name);
@@ -206,8 +207,8 @@ void StackSeries(std::span<const ColumnSeries> series, std::span<const std::stri
   table.columns = std::move(columns);
 
   const bool grouped = !table.groups.places.empty();
-  const auto words = std::make_shared<Names>();
-  for (const std::string& group : grouped ? *table.groups.words : Names(1)) {
+  const auto words = std::make_shared<NameList>();
+  for (const std::string& group : grouped ? *table.groups.words : NameList(1)) {
     for (const ColumnSeries* one : kept)
       words->push_back(grouped ? Concat(group, "/", one->name) : one->name);
   }

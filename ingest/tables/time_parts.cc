@@ -26,7 +26,7 @@ std::optional<int> WholeNumber(std::string_view cell) {
 }
 
 // Reads "2024", "24", "FY2024", "2023/24" or "2024年".
-std::optional<Stamp> ParseYear(std::string_view cell) {
+std::optional<Stamp> ParseYearStamp(std::string_view cell) {
   if (const std::optional<int> year = WholeNumber(cell)) {
     const bool likely = (*year >= 0 && *year < 100) || *year >= 1000;
     return likely ? std::optional(Stamp::Of(*year, Field::kYear, 1)) : std::nullopt;
@@ -200,7 +200,7 @@ class PartFinder {
 bool MayBeYear(const TimeCandidate& c) {
   if (c.name.field == Field::kYear)
     return !c.name.incidental &&
-           Holds(c, [](std::string_view cell) { return ParseYear(cell).has_value(); });
+           Holds(c, [](std::string_view cell) { return ParseYearStamp(cell).has_value(); });
   if (!HoldsNumbers(c, 1700, 2199)) return false;
   const std::vector<std::string>& sample = c.column->sample;
   return Counts(c, 1700, 2199) || (IsUnnamed(c) && sample.front() == sample.back());
@@ -220,7 +220,7 @@ Stamps ParseEach(const Cells& cells, const auto& parse) {
 
 // Reports write each year once, beside its first row.
 Stamps ReadYears(const Cells& cells, Edition edition) {
-  Stamps years = ParseEach(cells, ParseYear);
+  Stamps years = ParseEach(cells, ParseYearStamp);
   for (Index row = 1; edition != Edition::kFirst && row < cells.size(); ++row) {
     if (cells[row].empty()) years[row] = years[row - 1];
   }

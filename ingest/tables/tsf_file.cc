@@ -80,9 +80,9 @@ std::string_view TakeUpTo(std::string_view& text, char mark) {
   return Trimmed(taken);
 }
 
-class Reader {
+class TsfReader {
  public:
-  Reader(const TableRequest& request, Remarks& remarks) : request_(request), remarks_(remarks) {}
+  TsfReader(const TableRequest& request, Remarks& remarks) : request_(request), remarks_(remarks) {}
 
   void Add(std::string_view text, Index line) {
     if (text.empty() || text.starts_with('#')) return;
@@ -191,7 +191,7 @@ Table ReadTsf(const TableRequest& request) {
   Remarks remarks{.file = Printable(request.path.native())};
   RequireNoColumns(request, "is in the .tsf format", "", remarks);
   const std::string content = ReadPlainText(request.path, request.dialect.encoding);
-  Reader reader(request, remarks);
+  TsfReader reader(request, remarks);
   Index line = 0;
   for (const std::string_view text : Fields(content, '\n')) reader.Add(text, ++line);
   return std::move(reader).Finish();

@@ -13,7 +13,7 @@
 namespace trawl::ingest {
 namespace {
 
-constexpr std::size_t kMostColumns = 3;
+constexpr std::size_t kMostTurnColumns = 3;
 // A series has at least this many rows on average.
 constexpr Index kLeastRows = 5;
 // The rows of a longer table are judged by this many at its end.
@@ -80,7 +80,7 @@ bool FollowsCalendar(const Table& table, const Cells& names, const RowOrder& ord
 
 Places PossibleSeriesNames(const Layout& layout, std::span<const std::size_t> taken) {
   Places places;
-  for (std::size_t place = 0; place < layout.columns.size() && places.size() < kMostColumns;
+  for (std::size_t place = 0; place < layout.columns.size() && places.size() < kMostTurnColumns;
        ++place) {
     const ColumnLayout& column = layout.columns[place];
     const bool names = (!column.values() && !column.flags) || NamesIdentifier(column);

@@ -16,6 +16,7 @@ namespace trawl::ingest {
 namespace {
 
 using Form = TimeHeader::Form;
+using Kind = TimeSource::Kind;
 
 // The header must be among this many lines at the top.
 constexpr std::size_t kHeadLines = 50;
@@ -85,7 +86,6 @@ bool NamesOrdinaryColumn(const TableRequest& request, const TimeHeader& header) 
 // Reads the header's times as if they were a column, whose rows are places in `header.places`.
 TimeColumn ReadHeaderTimes(const TimeHeader& header, const Dialect& dialect,
                            const Remarks& remarks) {
-  using Kind = TimeSource::Kind;
   const std::map<Form, Kind> kinds{{Form::kYear, Kind::kYears},
                                    {Form::kPacked, Kind::kPacked},
                                    {Form::kQuarter, Kind::kStamps},
@@ -145,9 +145,9 @@ void JoinYears(std::size_t place, RowSeries& rows, const Remarks& remarks) {
 }
 
 // Collects the rows below the header.
-class Collector {
+class WideCollector {
  public:
-  Collector(const WideSource& wide, TimeColumn time, Remarks& remarks)
+  WideCollector(const WideSource& wide, TimeColumn time, Remarks& remarks)
       : header_(wide.header), time_(std::move(time)), remarks_(remarks) {
     rows_.layout.separator = wide.source->separator;
     rows_.layout.header_line = header_.line;
@@ -254,7 +254,7 @@ std::optional<Table> ReadWideTable(const TableFile& file, const TableRequest& re
 
   TimeColumn time = ReadHeaderTimes(wide->header, request.dialect, remarks);
   const std::string dates = time.dates;
-  Collector collector(*wide, std::move(time), remarks);
+  WideCollector collector(*wide, std::move(time), remarks);
   wide->source->Read(Iota(wide->header.cells.size()), [&](const Row& row) {
     collector.Add(row);
     return true;

@@ -24,7 +24,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using Time = chrono::sys_time<chrono::milliseconds>;
-using Times = std::vector<Time>;
+using TimeList = std::vector<Time>;
 using Filter = std::function<bool(Time)>;
 
 constexpr chrono::days kOneDay(1);
@@ -36,8 +36,8 @@ chrono::weekday WeekdayOf(Time time) { return floor<chrono::days>(time); }
 chrono::milliseconds ClockOf(Time time) { return time - floor<chrono::days>(time); }
 bool IsWeekday(Time time) { return WeekdayOf(time).iso_encoding() <= 5; }
 
-Times Every(chrono::milliseconds step, Time first, Time last, const Filter& wanted = nullptr) {
-  Times times;
+TimeList Every(chrono::milliseconds step, Time first, Time last, const Filter& wanted = nullptr) {
+  TimeList times;
   for (Time time = first; time <= last; time += step) {
     if (!wanted || wanted(time)) times.push_back(time);
   }
@@ -45,9 +45,9 @@ Times Every(chrono::milliseconds step, Time first, Time last, const Filter& want
 }
 
 // Loses about `percent` of the times, but neither the first nor the last.
-Times Losing(const Times& times, unsigned percent, unsigned seed) {
+TimeList Losing(const TimeList& times, unsigned percent, unsigned seed) {
   std::mt19937 draws(seed);
-  Times kept;
+  TimeList kept;
   for (const Time time : times) {
     if (time == times.front() || time == times.back() || draws() % 100 >= percent)
       kept.push_back(time);
@@ -55,7 +55,7 @@ Times Losing(const Times& times, unsigned percent, unsigned seed) {
   return kept;
 }
 
-SeriesTable SeriesOf(const Times& times, const std::string& name = "") {
+SeriesTable SeriesOf(const TimeList& times, const std::string& name = "") {
   SeriesTable series{.name = name, .table = {.file = "a.csv", .rows = std::ssize(times)}};
   series.table.columns.push_back({.name = "y", .values = std::vector<double>(times.size(), 1)});
   for (const Time time : times) series.table.times.push_back(time.time_since_epoch().count());
@@ -87,7 +87,8 @@ struct Filled {
     }
     data.reading = OffsetsLine(offsets);
   }
-  explicit Filled(const Times& times, const Dialect& dialect = {}, const Dataset* model = nullptr)
+  explicit Filled(const TimeList& times, const Dialect& dialect = {},
+                  const Dataset* model = nullptr)
       : Filled(std::vector{SeriesOf(times)}, dialect, model) {}
 
   std::vector<std::string> Next(Index count) const {
@@ -100,11 +101,13 @@ struct Filled {
   Index added = 0;
 };
 
-std::vector<std::string> Next(const Times& times, Index count) { return Filled(times).Next(count); }
+std::vector<std::string> Next(const TimeList& times, Index count) {
+  return Filled(times).Next(count);
+}
 
-Times Monthly(chrono::year_month first, int months,
-              const std::function<sys_days(chrono::year_month)>& day_in) {
-  Times times;
+TimeList Monthly(chrono::year_month first, int months,
+                 const std::function<sys_days(chrono::year_month)>& day_in) {
+  TimeList times;
   for (int month = 0; month < months; ++month)
     times.emplace_back(day_in(first + chrono::months(month)));
   return times;
@@ -122,7 +125,7 @@ chrono::hours BerlinOffset(Time instant) {
   return summer ? 2h : 1h;
 }
 
-Filled InBerlin(Times instants, bool with_offsets) {
+Filled InBerlin(TimeList instants, bool with_offsets) {
   std::vector<std::int32_t> offsets;
   for (Time& time : instants) {
     const chrono::milliseconds offset = BerlinOffset(time);
@@ -193,8 +196,8 @@ TEST(Calendar, AnOutageIsNoClosing) {
 }
 
 TEST(Calendar, RowsLostAtRandomAreGapsAndKeepTheSeason) {
-  const Times hours = Every(1h, On(2024y / 1 / 1), On(2024y / 1 / 28) + 23h);
-  const Times days = Every(kOneDay, On(2024y / 1 / 1), On(2024y / 6 / 30));
+  const TimeList hours = Every(1h, On(2024y / 1 / 1), On(2024y / 1 / 28) + 23h);
+  const TimeList days = Every(kOneDay, On(2024y / 1 / 1), On(2024y / 6 / 30));
   for (unsigned seed = 0; seed < 40; ++seed) {
     const unsigned percent = 5 + (10 * (seed % 4));
     const Filled hourly(Losing(hours, percent, seed));
@@ -208,14 +211,14 @@ TEST(Calendar, RowsLostAtRandomAreGapsAndKeepTheSeason) {
 }
 
 TEST(Calendar, MonthsQuartersAndYearsKeepTheirDay) {
-  const auto on = [](auto... dates) { return Times{On(dates)...}; };
+  const auto on = [](auto... dates) { return TimeList{On(dates)...}; };
   EXPECT_THAT(Next(on(1960y / 9 / 1, 1960y / 10 / 1, 1960y / 11 / 1), 2),
               ElementsAre("1960-12-01", "1961-01-01"));
   EXPECT_THAT(Next(on(2023y / 12 / 31, 2024y / 1 / 31, 2024y / 2 / 29), 2),
               ElementsAre("2024-03-31", "2024-04-30"));
   EXPECT_THAT(Next(on(2023y / 6 / 30, 2023y / 9 / 30), 2), ElementsAre("2023-12-31", "2024-03-31"));
   EXPECT_THAT(Next(on(2020y / 7 / 15, 2021y / 7 / 15), 1), ElementsAre("2022-07-15"));
-  const Times months = Monthly(2018y / 1, 72, [](auto month) { return month / 1; });
+  const TimeList months = Monthly(2018y / 1, 72, [](auto month) { return month / 1; });
   const Filled filled(Losing(months, 15, 1));
   EXPECT_EQ(filled.data.rows(), 72);
   EXPECT_THAT(filled.Next(1), ElementsAre("2024-01-01"));
@@ -246,7 +249,7 @@ TEST(Calendar, TwiceAMonthIsNotAFortnight) {
 }
 
 TEST(Calendar, AWeekThatAHolidayMovesKeepsItsPlace) {
-  Times fridays = Every(7 * kOneDay, On(2023y / 1 / 6), On(2024y / 3 / 29));
+  TimeList fridays = Every(7 * kOneDay, On(2023y / 1 / 6), On(2024y / 3 / 29));
   fridays[13] -= kOneDay;
   fridays[30] -= 4 * kOneDay;
   fridays[50] += 3 * kOneDay;
@@ -266,7 +269,7 @@ TEST(Calendar, ReadingsMayComeAtUnevenHours) {
   EXPECT_THAT(thrice.Next(2), ElementsAre("2024-02-01 21:30:00", "2024-02-02 07:00:00"));
 
   std::mt19937 draws = FixedDraws();
-  Times mornings = Every(kOneDay, On(2024y / 1 / 1) + 6h, On(2024y / 3 / 1) + 6h);
+  TimeList mornings = Every(kOneDay, On(2024y / 1 / 1) + 6h, On(2024y / 3 / 1) + 6h);
   for (Time& time : mornings) time += chrono::minutes(draws() % 400);
   mornings.erase(mornings.begin() + 20);
   const Filled daily(mornings);
@@ -276,7 +279,7 @@ TEST(Calendar, ReadingsMayComeAtUnevenHours) {
 
 TEST(Calendar, ALoggerThatIsSecondsLateKeepsItsStep) {
   std::mt19937 draws = FixedDraws();
-  Times times = Every(10min, On(2024y / 1 / 1), On(2024y / 1 / 5));
+  TimeList times = Every(10min, On(2024y / 1 / 1), On(2024y / 1 / 5));
   for (Time& time : times) time += chrono::seconds(draws() % 8);
   times.erase(times.begin() + 100, times.begin() + 103);
   const Filled filled(times);
@@ -344,8 +347,8 @@ TEST(Clocks, OneLostHourIsNotSummerTime) {
 }
 
 TEST(AbsentRows, AreZerosOrAreSkippedOnRequest) {
-  const Times all = Every(kOneDay, On(2024y / 1 / 1), On(2024y / 3 / 31));
-  const Times sold = Losing(all, 25, 1);
+  const TimeList all = Every(kOneDay, On(2024y / 1 / 1), On(2024y / 3 / 31));
+  const TimeList sold = Losing(all, 25, 1);
   const Filled zeros(sold, {.absent = "zero"});
   EXPECT_EQ(zeros.data.rows(), std::ssize(all));
   EXPECT_EQ(std::ranges::count(zeros.data.values, 0), zeros.added);
@@ -358,11 +361,11 @@ TEST(AbsentRows, AreZerosOrAreSkippedOnRequest) {
 }
 
 TEST(AbsentRows, RareSalesAreFilledOnlyWithZerosAndThenRunToTheFilesLastDay) {
-  const Times open = Every(kOneDay, On(2023y / 1 / 2), On(2023y / 12 / 30),
-                           [](Time time) { return WeekdayOf(time) != chrono::Sunday; });
+  const TimeList open = Every(kOneDay, On(2023y / 1 / 2), On(2023y / 12 / 30),
+                              [](Time time) { return WeekdayOf(time) != chrono::Sunday; });
   std::vector<SeriesTable> products;
   for (unsigned seed = 0; seed < 30; ++seed) {
-    Times sold = Losing(open, 69 + seed, seed);
+    TimeList sold = Losing(open, 69 + seed, seed);
     if (seed > 0) sold.pop_back();
     products.push_back(SeriesOf(sold, Concat("p", seed)));
   }
@@ -389,7 +392,7 @@ TEST(AbsentRows, WithZerosAProductThatSellsOnceAWeekStillHasEveryDay) {
 TEST(Calendar, RowsFromBeforeAChangeOfStepAreLeftOut) {
   const auto joined = [](chrono::minutes early, chrono::minutes late, int later_rows) {
     const Time change = On(2023y / 6 / 1);
-    Times times = Every(early, change - (500 * early), change - early);
+    TimeList times = Every(early, change - (500 * early), change - early);
     for (int row = 0; row < later_rows; ++row) times.push_back(change + (row * late));
     return times;
   };
@@ -406,16 +409,16 @@ TEST(Calendar, RowsFromBeforeAChangeOfStepAreLeftOut) {
 }
 
 TEST(Calendar, ARowForThePeriodSoFarDoesNotStandForTheNext) {
-  Times weeks = Every(7 * kOneDay, On(2018y / 1 / 1), On(2019y / 2 / 18));
+  TimeList weeks = Every(7 * kOneDay, On(2018y / 1 / 1), On(2019y / 2 / 18));
   weeks.push_back(On(2019y / 2 / 22));
   EXPECT_THAT(Next(weeks, 2), ElementsAre("2019-02-25", "2019-03-04"));
-  Times months = Monthly(2018y / 1, 60, [](auto month) { return sys_days(month / 1); });
+  TimeList months = Monthly(2018y / 1, 60, [](auto month) { return sys_days(month / 1); });
   months.push_back(On(2022y / 12 / 19));
   EXPECT_THAT(Next(months, 2), ElementsAre("2023-01-01", "2023-02-01"));
 }
 
 TEST(Calendar, ARetailersMonthsGoOnInTheirPattern) {
-  Times ends{On(2021y / 1 / 30)};
+  TimeList ends{On(2021y / 1 / 30)};
   for (int month = 0; month < 24; ++month)
     ends.push_back(ends.back() + chrono::weeks(month % 3 == 1 ? 5 : 4));
   EXPECT_THAT(Next(ends, 4), ElementsAre("2023-02-25", "2023-04-01", "2023-04-29", "2023-05-27"));
@@ -424,7 +427,7 @@ TEST(Calendar, ARetailersMonthsGoOnInTheirPattern) {
 TEST(AbsentRows, IrregularEventsHaveNone) {
   for (const unsigned longest : {100U, 5'000U, 200'000U, 2'000'000U}) {
     std::mt19937 draws = FixedDraws();
-    Times events = {On(2024y / 1 / 1)};
+    TimeList events = {On(2024y / 1 / 1)};
     while (events.size() < 300)
       events.push_back(events.back() + chrono::seconds(1 + (draws() % longest)));
     const Filled filled(events);
@@ -436,14 +439,14 @@ TEST(AbsentRows, IrregularEventsHaveNone) {
 
 TEST(AbsentRows, AMistypedYearIsLeftOut) {
   for (const char* absent : {"gap", "zero"}) {
-    Times seconds = Every(1s, On(2024y / 1 / 1), On(2024y / 1 / 1) + 999s);
+    TimeList seconds = Every(1s, On(2024y / 1 / 1), On(2024y / 1 / 1) + 999s);
     seconds.insert(seconds.begin(), On(1024y / 1 / 1));
     seconds.push_back(On(2204y / 1 / 1));
     const Filled filled(seconds, {.absent = absent});
     EXPECT_EQ(filled.data.rows(), 1000);
     EXPECT_THAT(filled.notes, ElementsAre(HasSubstr("2 such rows are left out")));
   }
-  Times days = Every(kOneDay, On(2021y / 1 / 1), On(2023y / 12 / 31));
+  TimeList days = Every(kOneDay, On(2021y / 1 / 1), On(2023y / 12 / 31));
   std::erase(days, On(2023y / 6 / 7));
   days.push_back(On(2024y / 6 / 7));
   EXPECT_THAT(Next(days, 1), ElementsAre("2024-01-01"));
@@ -457,7 +460,7 @@ TEST(AbsentRows, ALongBreakKeepsOnlyThePhaseOfTheWeek) {
   EXPECT_EQ(filled.added, 3);
   EXPECT_THAT(filled.notes, Contains(HasSubstr("no rows from 2020-05-31 to 2023-06-01")));
 
-  Times seconds = Every(1s, On(2014y / 1 / 1), On(2014y / 1 / 1) + 99s);
+  TimeList seconds = Every(1s, On(2014y / 1 / 1), On(2014y / 1 / 1) + 99s);
   for (const Time time : Every(1s, On(2024y / 1 / 1), On(2024y / 1 / 1) + 99s))
     seconds.push_back(time);
   EXPECT_EQ(Filled(seconds).added, 0);

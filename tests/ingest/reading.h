@@ -8,6 +8,7 @@
 
 #include "common/os/scratch_folder.h"
 #include "ingest/tables/table.h"
+#include "ingest/time/stamps.h"
 #include "tests/ingest/refusal.h"
 
 namespace trawl::ingest {
@@ -27,6 +28,10 @@ inline std::vector<double> Values(const std::string& text, const std::string& co
 inline std::string Refusal(const std::string& text,
                            const std::vector<std::string>& columns = {"close"}) {
   return RefusalOf([&] { Read(text, columns); });
+}
+
+inline Index Day(Index year, Index month = 1, Index day = 1) {
+  return Midnight(year, month, day).value_or(0);
 }
 
 // A message that names this line of the file, and has these words.

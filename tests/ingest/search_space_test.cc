@@ -35,7 +35,7 @@ parameters:
 
 SpecFile Parse(const auto&... parts) { return ParseSpec(Concat(parts...), "s"); }
 
-std::string Refusal(const auto&... parts) {
+std::string ParseRefusal(const auto&... parts) {
   return RefusalOf([&] { Parse(parts...); });
 }
 
@@ -84,16 +84,18 @@ TEST(Conditions, ThatMakeNoSenseAreRefusedOnTheirLine) {
              {"x: {value: 1, when: {x: 1}}", "depends on itself;"},
              {"x: {value: 1, when: {y: 1}}\n  y: {value: 1, when: {x: 1}}", "itself through 'y'"},
              {"x: {value: 1, when: {optimizer: adam, momentum: 0.5}}", "never hold together"}}) {
-    EXPECT_THAT(Refusal(kOptimizers, "  ", entry), AllOf(StartsWith("s:7: "), HasSubstr(words)));
+    EXPECT_THAT(ParseRefusal(kOptimizers, "  ", entry),
+                AllOf(StartsWith("s:7: "), HasSubstr(words)));
   }
-  EXPECT_THAT(Refusal(kOptimizers, "  g:\n    parameters:\n      x: {value: 1, when: {no: 1}}"),
-              StartsWith("s:9: 'g.x' depends on 'no'"));
+  EXPECT_THAT(
+      ParseRefusal(kOptimizers, "  g:\n    parameters:\n      x: {value: 1, when: {no: 1}}"),
+      StartsWith("s:9: 'g.x' depends on 'no'"));
 }
 
 TEST(Conditions, CannotInvolveTheEpochsOfAModelThoughTheyMayAProgramsOwn) {
   for (const char* parameters : {"parameters: {epochs: [1, 2], l2: {value: 1, when: {epochs: 2}}}",
                                  "parameters: {l2: [0, 1], epochs: {value: 1, when: {l2: 1}}}"}) {
-    EXPECT_THAT(Refusal(kModel, parameters), HasSubstr("each count of 'epochs'"));
+    EXPECT_THAT(ParseRefusal(kModel, parameters), HasSubstr("each count of 'epochs'"));
     EXPECT_EQ(Grid(kProgram, parameters).size(), 2);
   }
 }
@@ -105,9 +107,9 @@ TEST(Conditions, DecideWhichModelsMustBeValid) {
   neurons: {value: [8, 4], when: {layers: 2}})")
                 .size(),
             3);
-  EXPECT_THAT(
-      Refusal(kModel, "parameters: {layers: [0, 1], linear: {value: true, when: {layers: 1}}}"),
-      HasSubstr("set 'linear: true'"));
+  EXPECT_THAT(ParseRefusal(
+                  kModel, "parameters: {layers: [0, 1], linear: {value: true, when: {layers: 1}}}"),
+              HasSubstr("set 'linear: true'"));
 }
 
 TEST(IdleParameters, AreSweptOnlyWhereTheyHaveAnEffect) {
@@ -176,14 +178,14 @@ TEST(StartPoints, ThatCannotBeTriedAreRefusedOnTheirLine) {
              {"[{}, {optimizer: adam}]", "points 1 and 2 have the same values"},
              {"[{rate: 1}, {rate: 2}]\nrun_cap: 1", "count towards a 'run_cap' of 1"},
              {"[adam]", "must be a list of points"}}) {
-    EXPECT_THAT(Refusal(kOptimizers, "start_with: ", points),
+    EXPECT_THAT(ParseRefusal(kOptimizers, "start_with: ", points),
                 AllOf(StartsWith("s:7: "), HasSubstr(words)));
   }
   for (const auto& [points, words] : Cases{{"[{lr: 0.1}]", "'learning_rate'"},
                                            {"[{neurons: 0}]", "must be a whole number"},
                                            {"[{epochs: 3}]", "trained to the sweep's counts"},
                                            {"[{layers: 0}]", "in start point 1, with 'layers"}}) {
-    EXPECT_THAT(Refusal(kModel, "start_with: ", points),
+    EXPECT_THAT(ParseRefusal(kModel, "start_with: ", points),
                 AllOf(StartsWith("s:2: "), HasSubstr(words)));
   }
 }
@@ -253,7 +255,7 @@ metric: {name: accuracy, summary: best}
 early_terminate: {type: hyperband, min_iter: 1, strict: true})");
   EXPECT_TRUE(file.spec.metric().ranks_best_epoch());
   EXPECT_THAT(file.notes, ElementsAre(HasSubstr("'image_uri'")));
-  EXPECT_THAT(Refusal(kProgram, "metric: {summary: best}"), HasSubstr("needs the 'name'"));
+  EXPECT_THAT(ParseRefusal(kProgram, "metric: {summary: best}"), HasSubstr("needs the 'name'"));
 }
 
 }  // namespace

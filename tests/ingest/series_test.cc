@@ -37,7 +37,8 @@ std::vector<std::string> Names(const Table& table) {
 }
 
 template <typename T>
-std::vector<T> RowsOf(const Table& table, const std::string& name, const std::vector<T>& all) {
+std::vector<T> RowsOfSeries(const Table& table, const std::string& name,
+                            const std::vector<T>& all) {
   std::vector<T> own;
   for (Index row = 0; row < table.rows; ++row) {
     if (table.groups.words->at(table.groups.places[row]) == name) own.push_back(all[row]);
@@ -46,11 +47,7 @@ std::vector<T> RowsOf(const Table& table, const std::string& name, const std::ve
 }
 
 std::vector<double> ValuesOf(const Table& table, const std::string& name, std::size_t column = 0) {
-  return RowsOf(table, name, table.columns.at(column).values);
-}
-
-Index Day(Index year, Index month = 1, Index day = 1) {
-  return Midnight(year, month, day).value_or(0);
+  return RowsOfSeries(table, name, table.columns.at(column).values);
 }
 
 // Days of March 2024, each with a row for every entry of `labels`, and then a number.
@@ -200,7 +197,7 @@ TEST(Targets, EachIsASeriesNamedByItsColumn) {
   EXPECT_EQ(table.columns[0].name, "value");
   EXPECT_THAT(ValuesOf(table, "north"), ElementsAre(1, 2, 4));
   EXPECT_THAT(ValuesOf(table, "north", 1), ElementsAre(5, 6, 7));
-  EXPECT_EQ(RowsOf(table, "north", table.times).back(), Day(2024, 3, 12));
+  EXPECT_EQ(RowsOfSeries(table, "north", table.times).back(), Day(2024, 3, 12));
   EXPECT_THAT(RefusalAs(kColumns, {.columns = {"north"}, .further_targets = {"north"}}),
               HasSubstr("chosen twice"));
 }
@@ -276,7 +273,8 @@ TEST(TimesAcross, TheWorldBanksLayoutsAreRead) {
     EXPECT_THAT(table.group_columns, ElementsAre("Country Name"));
     EXPECT_EQ(table.columns[0].name, "value");
     EXPECT_THAT(ValuesOf(table, "Aland"), ElementsAre(2, IsNan(), 4));
-    EXPECT_THAT(RowsOf(table, "Aland", table.times), ElementsAre(Day(1991), Day(1992), Day(1993)));
+    EXPECT_THAT(RowsOfSeries(table, "Aland", table.times),
+                ElementsAre(Day(1991), Day(1992), Day(1993)));
   }
 }
 
@@ -373,7 +371,7 @@ TEST(YearsDownTheRows, MakeASeriesForEachLabel) {
       "shop,year,Q1,Q2,Q3,Q4\na,2022,1,2,3,4\nb,2022,0,0,0,9\na,2023,5,6,7,8\n";
   const Table table = ReadAs(text);
   EXPECT_THAT(ValuesOf(table, "a"), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8));
-  EXPECT_EQ(RowsOf(table, "b", table.times).back(), Day(2022, 10));
+  EXPECT_EQ(RowsOfSeries(table, "b", table.times).back(), Day(2022, 10));
   EXPECT_THAT(RefusalAs(text + "a,2023,1,1,1,1\n"), Says(5, "2023 comes again"));
 }
 
@@ -396,7 +394,7 @@ TEST(Tsf, EachLineIsASeriesFromItsOwnStart) {
   };
   const Table table = read("monthly");
   EXPECT_THAT(ValuesOf(table, "A"), ElementsAre(1, IsNan(), 3));
-  EXPECT_THAT(RowsOf(table, "A", table.times),
+  EXPECT_THAT(RowsOfSeries(table, "A", table.times),
               ElementsAre(Day(2020, 1, 31), Day(2020, 2, 29), Day(2020, 3, 31)));
   EXPECT_EQ(read("10_minutes").times.back(), Day(2021, 6) + (12 * kHour) + (40 * kMinute));
   EXPECT_EQ(read("half_hourly").times.back(), Day(2021, 6) + (13 * kHour));

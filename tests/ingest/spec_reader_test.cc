@@ -14,7 +14,7 @@ using testing::StartsWith;
 
 constexpr const char* kData = "data: {path: prices.csv, target: close}\n";
 
-std::string Refusal(const std::string& text) {
+std::string SpecRefusal(const std::string& text) {
   return RefusalOf([&] { ParseSpec(text, "sweep.yaml"); });
 }
 
@@ -47,7 +47,7 @@ TEST(SpecReader, NeedsOnlyAPathAndATarget) {
 TEST(SpecReader, MaxParallelIsAtLeastOneOrAbsent) {
   EXPECT_EQ(ParseSpec(kData, "sweep.yaml").spec.max_parallel(), 0);
   EXPECT_EQ(ParseSpec(Concat(kData, "max_parallel: 4"), "sweep.yaml").spec.max_parallel(), 4);
-  EXPECT_THAT(Refusal(Concat(kData, "max_parallel: 0")),
+  EXPECT_THAT(SpecRefusal(Concat(kData, "max_parallel: 0")),
               StartsWith("sweep.yaml:2: 'max_parallel'"));
 }
 
@@ -93,9 +93,10 @@ TEST(SpecReader, TypesANumberByItsParameterAndNotItsSpelling) {
 }
 
 TEST(SpecReader, GivesTheLineAndTheRemedyForABadParameter) {
-  EXPECT_EQ(Refusal(WithParameter("nuerons: 8")),
+  EXPECT_EQ(SpecRefusal(WithParameter("nuerons: 8")),
             "sweep.yaml:5: unknown parameter 'nuerons'; did you mean 'neurons'?");
-  EXPECT_THAT(Refusal(WithParameter("neurons:\n    - 8\n    - 0")), StartsWith("sweep.yaml:7: "));
+  EXPECT_THAT(SpecRefusal(WithParameter("neurons:\n    - 8\n    - 0")),
+              StartsWith("sweep.yaml:7: "));
   for (const auto& [entry, words] : std::vector<std::pair<std::string, std::string>>{
            {"neurons:", "has 0 values"},
            {"neurons: [8, 8]", "lists 8 twice"},
@@ -108,7 +109,7 @@ TEST(SpecReader, GivesTheLineAndTheRemedyForABadParameter) {
            {"l2: {min: 0, max: 1, step: 1e-300}", "too many values"},
            {"l2: {min: 1, max: 2, distribution: normal}", "with a min and a max"},
            {"pooling: mean", "not a parameter of task forecast"}}) {
-    EXPECT_THAT(Refusal(WithParameter(entry)),
+    EXPECT_THAT(SpecRefusal(WithParameter(entry)),
                 AllOf(StartsWith("sweep.yaml:5: "), HasSubstr(words)));
   }
 }
@@ -127,16 +128,16 @@ TEST(SpecReader, GivesTheLineAndTheRemedyForABadKey) {
            {"name: caf\xE9", "UTF-8"},
            {"name: &a [*a]", "its own anchor"},
            {"name: a: b", "not valid YAML"}}) {
-    EXPECT_THAT(Refusal(kData + line), AllOf(StartsWith("sweep.yaml:2: "), HasSubstr(words)));
+    EXPECT_THAT(SpecRefusal(kData + line), AllOf(StartsWith("sweep.yaml:2: "), HasSubstr(words)));
   }
-  EXPECT_THAT(Refusal("data: {path: a, target: b, split: [0.7, 0.2, 0.2]}"),
+  EXPECT_THAT(SpecRefusal("data: {path: a, target: b, split: [0.7, 0.2, 0.2]}"),
               HasSubstr("1.1, not 1"));
 }
 
 TEST(SpecReader, RefusesWhatIsNotOneSpec) {
   for (const std::string& text : {std::string(), std::string(","), std::string("time,close\n1,2\n"),
                                   Concat(kData, "---\n", kData), std::string(100'000, '[')}) {
-    EXPECT_THAT(Refusal(text), StartsWith("sweep.yaml:"));
+    EXPECT_THAT(SpecRefusal(text), StartsWith("sweep.yaml:"));
   }
 }
 
@@ -145,7 +146,7 @@ TEST(SpecReader, ExpandsAliasesWithinABound) {
   std::string text = "k0: &k0 [0, 0]\n";
   for (int i = 1; i < 60; ++i)
     text += Concat("k", i, ": &k", i, " [*k", i - 1, ", *k", i - 1, "]\n");
-  EXPECT_THAT(Refusal(text), HasSubstr("too large"));
+  EXPECT_THAT(SpecRefusal(text), HasSubstr("too large"));
 }
 
 }  // namespace

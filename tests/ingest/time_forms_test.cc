@@ -25,9 +25,7 @@ std::string Format(Index time, const char* format) {
 
 std::string Iso(Index time) { return Format(time, time % kDay == 0 ? "%F" : "%F %R"); }
 
-Index Day(int year, int month, int day) { return Midnight(year, month, day).value_or(0); }
-
-std::vector<Index> Every(Index step, Index first, int count) {
+std::vector<Index> Stepping(Index step, Index first, int count) {
   std::vector<Index> times(count);
   for (int i = 0; i < count; ++i) times[i] = first + (i * step);
   return times;
@@ -60,7 +58,7 @@ std::string File(const std::string& header, const Texts& cells, bool newest_firs
   return text;
 }
 
-Texts Times(const std::string& header, const Texts& cells, const Dialect& dialect = {}) {
+Texts IsoTimes(const std::string& header, const Texts& cells, const Dialect& dialect = {}) {
   return Spelt(Read(File(header, cells), {"close"}, dialect).times, Iso);
 }
 
@@ -167,7 +165,7 @@ TEST(TimeForms, ARangeStandsForItsStart) {
                "Dec 25 - Dec 31, 2023", "25.12.-31.12.2023", "2023-12-25 to 2023-12-31",
                "25/12/2023 00:00 (CET) - 25/12/2023 01:00 (CET)", "2023/12/25～2023/12/31"});
   ExpectCells("2024-01-01", {"Jan-Mar 2024", "Jan 2024 - Mar 2024", "2024/2025"});
-  const auto hours = Every(kHour, Day(2022, 5, 1), 200);
+  const auto hours = Stepping(kHour, Day(2022, 5, 1), 200);
   for (const auto& [dash, end] : Forms{{" - ", "%d.%m.%Y %R"}, {" - ", "%R"}, {"-", "%R"}}) {
     const auto range = [&](Index t) {
       return Format(t, "%d.%m.%Y %R") + dash + Format(t + kHour, end);
@@ -207,28 +205,28 @@ TEST(TimeForms, MonthsAreReadAsNumbersAndInColumnsOfTheirOwn) {
     return Format(t, Format(t, "%m") == "10" ? "%Y.1" : "%Y.%m");
   };
   ExpectRead("Date", Spelt(old, shiller), old);
-  EXPECT_THAT(Times("date", {"12.2019", "1.202", "2.202"}),
+  EXPECT_THAT(IsoTimes("date", {"12.2019", "1.202", "2.202"}),
               ElementsAre("2019-12-01", "2020-01-01", "2020-02-01"));
-  EXPECT_THAT(Times("year", {"2023.917", "2024", "2024.083"}),
+  EXPECT_THAT(IsoTimes("year", {"2023.917", "2024", "2024.083"}),
               ElementsAre("2023-12-01", "2024-01-01", "2024-02-01"));
-  EXPECT_THAT(Times("Year;Month", {"2023;Nov", ";Dec", "2024;Jan", ";Feb"}),
+  EXPECT_THAT(IsoTimes("Year;Month", {"2023;Nov", ";Dec", "2024;Jan", ";Feb"}),
               ElementsAre("2023-11-01", "2023-12-01", "2024-01-01", "2024-02-01"));
 }
 
 TEST(TimeForms, DaysAreReadAsNumbers) {
-  ExpectForms(Every(kDay, Day(2023, 12, 1), 70), {{"date", "%d%m%Y"},
-                                                  {"date", "%-d%m%Y"},
-                                                  {"Datum", "%m%d%Y"},
-                                                  {"date", "%y%m%d"},
-                                                  {"date", "%d%m%y"},
-                                                  {"DateKey", "%Y%m%d"},
-                                                  {"x", "%Y%m%d"},
-                                                  {"date", "%Y%j"},
-                                                  {"year;doy", "%Y;%-j"},
-                                                  {";;", "%Y;%-m;%-d"},
-                                                  {"an;mois;jour", "%Y;%m;%d"}});
-  EXPECT_THAT(Times("date", {"42005", "42006"}), ElementsAre("2015-01-01", "2015-01-02"));
-  EXPECT_THAT(Times("date", {"2001", "2002"}), ElementsAre("2001-01-01", "2002-01-01"));
+  ExpectForms(Stepping(kDay, Day(2023, 12, 1), 70), {{"date", "%d%m%Y"},
+                                                     {"date", "%-d%m%Y"},
+                                                     {"Datum", "%m%d%Y"},
+                                                     {"date", "%y%m%d"},
+                                                     {"date", "%d%m%y"},
+                                                     {"DateKey", "%Y%m%d"},
+                                                     {"x", "%Y%m%d"},
+                                                     {"date", "%Y%j"},
+                                                     {"year;doy", "%Y;%-j"},
+                                                     {";;", "%Y;%-m;%-d"},
+                                                     {"an;mois;jour", "%Y;%m;%d"}});
+  EXPECT_THAT(IsoTimes("date", {"42005", "42006"}), ElementsAre("2015-01-01", "2015-01-02"));
+  EXPECT_THAT(IsoTimes("date", {"2001", "2002"}), ElementsAre("2001-01-01", "2002-01-01"));
   EXPECT_THAT(Refusal(File("date", {"01012024", "01022024", "01032024"})),
               HasSubstr("--dates day-first"));
 }
@@ -250,7 +248,7 @@ TEST(TimeForms, QuartersAreReadAsNumbersAndInColumnsOfTheirOwn) {
 }
 
 TEST(TimeForms, WeeksAreThoseOfIso8601) {
-  const auto weeks = Every(7 * kDay, Day(2019, 10, 7), 140);
+  const auto weeks = Stepping(7 * kDay, Day(2019, 10, 7), 140);
   ExpectForms(weeks, {{"week", "%G-W%V"},
                       {"period", "%G%V"},
                       {"date", "%V%G"},
@@ -263,21 +261,23 @@ TEST(TimeForms, WeeksAreThoseOfIso8601) {
                       {";", "%G;%-V"},
                       {"year;month;week_no", "%G;%m;%V"}});
   const Texts open{"202401", "202402"};
-  EXPECT_EQ(Times("period", open)[1], "2024-02-01");
-  EXPECT_EQ(Times("YearWeek", open)[1], "2024-01-08");
+  EXPECT_EQ(IsoTimes("period", open)[1], "2024-02-01");
+  EXPECT_EQ(IsoTimes("YearWeek", open)[1], "2024-01-08");
   const Dialect settled = Read(File("period", Spelt(weeks, "%G%V"))).dialect;
-  EXPECT_EQ(Times("period", open, settled)[1], "2024-01-08");
+  EXPECT_EQ(IsoTimes("period", open, settled)[1], "2024-01-08");
 }
 
 TEST(TimeForms, ACalendarYearBesideAnIsoWeekIsMendedAtTheTurnOfTheYear) {
-  const auto weeks = Every(7 * kDay, Day(2018, 10, 1), 340);
+  const auto weeks = Stepping(7 * kDay, Day(2018, 10, 1), 340);
   ExpectForms(weeks, {{"year;week", "%Y;%V"}, {"week", "%Y-W%V"}});
-  ExpectRead("year;week", Spelt(Every(7 * kDay, Day(2018, 10, 7), 340), "%Y;%V"), weeks);
+  ExpectRead("year;week", Spelt(Stepping(7 * kDay, Day(2018, 10, 7), 340), "%Y;%V"), weeks);
 }
 
 TEST(TimeForms, AmericanWeeksKeepTheirOrder) {
-  ExpectRead("year;week", {"2014;52", "2014;53", "2015;1"}, Every(7 * kDay, Day(2014, 12, 21), 3));
-  ExpectRead("MMWR Year;MMWR Week", {"2023;52", "2024;1"}, Every(7 * kDay, Day(2023, 12, 24), 2));
+  ExpectRead("year;week", {"2014;52", "2014;53", "2015;1"},
+             Stepping(7 * kDay, Day(2014, 12, 21), 3));
+  ExpectRead("MMWR Year;MMWR Week", {"2023;52", "2024;1"},
+             Stepping(7 * kDay, Day(2023, 12, 24), 2));
   ExpectRead("year;week", {"2022;52", "2022;53", "2023;1", "2023;2"}, {});
   ExpectRead("week", {"2021-W51", "2021-W52", "2022-W00", "2022-W01"}, {});
 }
@@ -313,7 +313,7 @@ TEST(TimeForms, PeriodsOfAYearGiveAnOrderAndNoDates) {
 }
 
 TEST(TimeForms, ACountThatStartsAgainIsNeverInterleaved) {
-  const auto weeks = Every(7 * kDay, Day(2022, 10, 3), 60);
+  const auto weeks = Stepping(7 * kDay, Day(2022, 10, 3), 60);
   const std::string file = File("week", Spelt(weeks, "%V"));
   EXPECT_THAT(Read(file).time_columns, IsEmpty());
   EXPECT_THAT(RefusalOf([&] { Read(file, {"close"}, {.time = "week"}); }),
@@ -327,16 +327,16 @@ TEST(TimeForms, ACountThatStartsAgainIsNeverInterleaved) {
 
 TEST(TimeForms, YearsOfTwoDigitsStayInOneRun) {
   ExpectForms(Months(1955, 1, 800), {{"month", "%b-%y"}, {"date", "%d-%b-%y"}});
-  ExpectForms(Every(kDay, Day(1968, 12, 1), 70), {{"date", "%m/%d/%y"}});
+  ExpectForms(Stepping(kDay, Day(1968, 12, 1), 70), {{"date", "%m/%d/%y"}});
   EXPECT_THAT(Refusal(File("month", Spelt(Months(1910, 1, 1300), "%b-%y"))),
               HasSubstr("spans a century"));
 }
 
 TEST(TimeForms, DaysWithoutAYearAreNotTakenForMonths) {
   for (const char* format : {"%b-%d", "%d-%b"})
-    EXPECT_THAT(Refusal(File("date", Spelt(Every(kDay, Day(2024, 1, 20), 30), format))),
+    EXPECT_THAT(Refusal(File("date", Spelt(Stepping(kDay, Day(2024, 1, 20), 30), format))),
                 HasSubstr("no year"));
-  EXPECT_THAT(Times("date", {"Dec-21", "Dec-22"}, {.dates = "months"}),
+  EXPECT_THAT(IsoTimes("date", {"Dec-21", "Dec-22"}, {.dates = "months"}),
               ElementsAre("2021-12-01", "2022-12-01"));
 }
 
@@ -350,7 +350,7 @@ TEST(TimeForms, AYearsTotalIsNoMonth) {
 }
 
 TEST(TimeForms, TheHoursOfADayMayCountFromOne) {
-  const auto hours = Every(kHour, Day(2024, 1, 30) + kHour, 72);
+  const auto hours = Stepping(kHour, Day(2024, 1, 30) + kHour, 72);
   for (const auto& [header, end] : Forms{
            {"date;Hour Ending", ""}, {"Fecha;Hora", ""}, {"date;HE", ":00"}, {"date;time", "00"}}) {
     const auto spell = [&](Index t) {
@@ -361,7 +361,7 @@ TEST(TimeForms, TheHoursOfADayMayCountFromOne) {
   ExpectRead("time",
              Spelt(hours, [](Index t) { return Format(t - kHour, "%F ") + Format(t, "%R"); }),
              hours);
-  const auto halves = Every(30 * kMinute, Day(2024, 1, 30), 100);
+  const auto halves = Stepping(30 * kMinute, Day(2024, 1, 30), 100);
   const auto slot = [](Index t) {
     return Concat(Format(t, "%F;"), (t % kDay / (30 * kMinute)) + 1);
   };
@@ -373,8 +373,8 @@ TEST(TimeForms, TheHoursOfADayMayCountFromOne) {
 }
 
 TEST(TimeForms, TheHourThatTheClocksRepeatKeepsTheFilesOrder) {
-  std::vector<Index> times = Every(15 * kMinute, Day(2024, 10, 27), 12);
-  std::ranges::copy(Every(15 * kMinute, Day(2024, 10, 27) + (2 * kHour), 12),
+  std::vector<Index> times = Stepping(15 * kMinute, Day(2024, 10, 27), 12);
+  std::ranges::copy(Stepping(15 * kMinute, Day(2024, 10, 27) + (2 * kHour), 12),
                     std::back_inserter(times));
   for (const int rows : {24, 16, 13}) {
     times.resize(rows);
@@ -393,7 +393,7 @@ TEST(TimeForms, OffsetsAreKept) {
 }
 
 TEST(TimeForms, TheRowsOwnDateWinsOverOthers) {
-  const auto days = Every(kDay, Day(2024, 1, 1), 60);
+  const auto days = Stepping(kDay, Day(2024, 1, 1), 60);
   const auto beside = [&](const char* format) {
     return Spelt(days, [&](Index t) {
       return Format(Day(2023, 1, 1) + (t / kDay * 37 % 101 * kDay), "%F;") + Format(t, format);
@@ -415,7 +415,7 @@ TEST(TimeForms, WhatLooksLikeTimeAndCannotBeReadIsRefused) {
                                       {"date", {"7", "3", "9", "1", "5"}}}) {
     EXPECT_THAT(Refusal(File(header, cells)),
                 AllOf(Says(2, "looks like time"), HasSubstr("--time none")));
-    EXPECT_THAT(Times(header, cells, {.time = "none"}), IsEmpty());
+    EXPECT_THAT(IsoTimes(header, cells, {.time = "none"}), IsEmpty());
   }
 }
 
@@ -425,33 +425,33 @@ TEST(TimeForms, MonthsInAnUnknownLanguageAreNotPassedOver) {
 }
 
 TEST(TimeForms, DaysAndMonthsThatASpreadsheetSwappedAreSwappedBack) {
-  const std::vector<Index> days = Every(kDay, Day(2022, 11, 20), 500);
+  const std::vector<Index> days = Stepping(kDay, Day(2022, 11, 20), 500);
   const Texts cells = Spelt(days, [](Index day) {
     return Format(day, Format(day, "%d") <= "12" ? "%Y-%d-%m" : "%d/%m/%Y");
   });
   ExpectRead("date", cells, days);
   EXPECT_THAT(Read(File("date", cells)).notes, Contains(HasSubstr("swapped back")));
 
-  Texts sorted_as_text = Spelt(Every(kDay, Day(2023, 1, 1), 365), "%d/%m/%Y");
+  Texts sorted_as_text = Spelt(Stepping(kDay, Day(2023, 1, 1), 365), "%d/%m/%Y");
   std::ranges::sort(sorted_as_text);
   EXPECT_THAT(Read(File("date", sorted_as_text)).notes, ElementsAre(HasSubstr("sorted")));
 }
 
 TEST(TimeForms, DatesAsNumbersAreFoundUnderAnyName) {
-  const std::vector<Index> days = Every(kDay, Day(2022, 11, 20), 120);
+  const std::vector<Index> days = Stepping(kDay, Day(2022, 11, 20), 120);
   ExpectRead("sku;sold_on", Spelt(days, "7;%Y%m%d"), days);
   ExpectRead("sku;yrmo", Spelt(Months(2019, 1, 60), "7;%Y%m"), Months(2019, 1, 60));
-  const std::vector<Index> hours = Every(kHour, Day(2023, 1, 1), 120);
+  const std::vector<Index> hours = Stepping(kHour, Day(2023, 1, 1), 120);
   ExpectRead("x", Spelt(hours, "%Y%m%d%H"), hours);
-  const Texts keys = Spelt(Every(7 * kDay, Day(2019, 1, 7), 40), "1%y%V");
-  EXPECT_THAT(Times("wm_yr_wk", keys), IsEmpty());
+  const Texts keys = Spelt(Stepping(7 * kDay, Day(2019, 1, 7), 40), "1%y%V");
+  EXPECT_THAT(IsoTimes("wm_yr_wk", keys), IsEmpty());
 }
 
 TEST(TimeForms, HrIsAnHourUnlessItIsAHeartRate) {
-  const std::vector<Index> hours = Every(kHour, Day(2023, 1, 1), 120);
+  const std::vector<Index> hours = Stepping(kHour, Day(2023, 1, 1), 120);
   ExpectRead("YEAR;MO;DY;HR", Spelt(hours, "%Y;%m;%d;%H"), hours);
   ExpectRead("OPR_DT;OPR_HR", Spelt(hours, "%F;%H"), hours);
-  const std::vector<Index> days = Every(kDay, Day(2023, 1, 1), 40);
+  const std::vector<Index> days = Stepping(kDay, Day(2023, 1, 1), 40);
   ExpectRead("year;month;day;HR", Spelt(days, "%Y;%m;%d;7%w"), days);
 }
 
@@ -468,11 +468,12 @@ TEST(TimeForms, TheRepeatedHourOfHourlyRowsIsNoDuplicate) {
 
 TEST(TimeForms, TheFirstEditionReadsAsItDid) {
   const Dialect first{.edition = Edition::kFirst};
-  EXPECT_THAT(Times("week", {"2023-W36", "2023-W35"}, first), IsEmpty());
-  EXPECT_THAT(Times("date", {"2024 xq 1", "2024 xq 2"}, first), IsEmpty());
-  EXPECT_THAT(Times("year;week", {"2023;1", "2023;2"}, first),
+  EXPECT_THAT(IsoTimes("week", {"2023-W36", "2023-W35"}, first), IsEmpty());
+  EXPECT_THAT(IsoTimes("date", {"2024 xq 1", "2024 xq 2"}, first), IsEmpty());
+  EXPECT_THAT(IsoTimes("year;week", {"2023;1", "2023;2"}, first),
               ElementsAre("2023-01-01", "2023-01-01"));
-  EXPECT_THAT(Times("month", {"Dec-68", "Jan-69"}, first), ElementsAre("1969-01-01", "2068-12-01"));
+  EXPECT_THAT(IsoTimes("month", {"Dec-68", "Jan-69"}, first),
+              ElementsAre("1969-01-01", "2068-12-01"));
 }
 
 }  // namespace

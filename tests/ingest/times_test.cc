@@ -18,7 +18,7 @@ std::string Rows(const std::string& header, const Texts& times) {
   return text;
 }
 
-Texts Times(const std::string& header, const Texts& times, const Dialect& dialect = {}) {
+Texts ShownTimes(const std::string& header, const Texts& times, const Dialect& dialect = {}) {
   const Table table = Read(Rows(header, times), {"close"}, dialect);
   Texts texts(table.times.size());
   std::ranges::transform(table.times, texts.begin(), TimeFormat(table.times));
@@ -30,14 +30,14 @@ TEST(Times, DaysAreReadInTheUsualSpellings) {
        {"2024-03-31", "2024.03.31", "2024/3/31", "31.03.2024", "3/31/2024", "31-Mar-24",
         "31 March 2024", "Sun, Mar 31st, 2024", "31MAR2024", "20240331", "45382", "1711843200",
         "1711843200000", "1711843200000000000", "2024-03-31T00:00:00Z"}) {
-    EXPECT_THAT(Times("date", {day}), ElementsAre("2024-03-31")) << day;
+    EXPECT_THAT(ShownTimes("date", {day}), ElementsAre("2024-03-31")) << day;
   }
   for (const char* month :
        {"2024-04", "4/2024", "Apr 2024", "Apr-24", "2024Q2", "Q2 2024", "2024M04", "202404"}) {
-    EXPECT_THAT(Times("date", {month}), ElementsAre("2024-04-01")) << month;
+    EXPECT_THAT(ShownTimes("date", {month}), ElementsAre("2024-04-01")) << month;
   }
-  EXPECT_THAT(Times("year", {"1999", "2000"}), ElementsAre("1999-01-01", "2000-01-01"));
-  EXPECT_THAT(Times("time", {"-630927000"}), ElementsAre("1950-01-03 14:30:00"));
+  EXPECT_THAT(ShownTimes("year", {"1999", "2000"}), ElementsAre("1999-01-01", "2000-01-01"));
+  EXPECT_THAT(ShownTimes("time", {"-630927000"}), ElementsAre("1950-01-03 14:30:00"));
 }
 
 TEST(Times, TheTimeOfDayMayShareTheCellOrHaveColumnsOfItsOwn) {
@@ -48,28 +48,28 @@ TEST(Times, TheTimeOfDayMayShareTheCellOrHaveColumnsOfItsOwn) {
            {"a;b", "2024.03.31;00:30", "2024.03.31;14:30"},
            {"<DATE>;<TIME>", "20240331;003000", "20240331;143000"},
            {"year;month;day;hour;minute", "2024;3;31;0;30", "2024;Mar;31;14;30"}}) {
-    EXPECT_THAT(Times(header, {first, second}),
+    EXPECT_THAT(ShownTimes(header, {first, second}),
                 ElementsAre("2024-03-31 00:30:00", "2024-03-31 14:30:00"))
         << second;
   }
 }
 
 TEST(Times, TheWholeColumnSettlesWhetherTheDayComesFirst) {
-  EXPECT_EQ(Times("date", {"01/02/2024", "13/02/2024"})[0], "2024-02-01");
-  EXPECT_EQ(Times("date", {"01/02/2024", "01/13/2024"})[0], "2024-01-02");
-  EXPECT_EQ(Times("date", {"01/11/2023", "01/12/2023", "01/01/2024", "01/02/2024"})[0],
+  EXPECT_EQ(ShownTimes("date", {"01/02/2024", "13/02/2024"})[0], "2024-02-01");
+  EXPECT_EQ(ShownTimes("date", {"01/02/2024", "01/13/2024"})[0], "2024-01-02");
+  EXPECT_EQ(ShownTimes("date", {"01/11/2023", "01/12/2023", "01/01/2024", "01/02/2024"})[0],
             "2023-11-01");
-  EXPECT_EQ(Times("date", {"24-01-30", "24-01-31", "24-02-01", "24-02-02"})[0], "2024-01-30");
-  EXPECT_EQ(Times("date", {"30/01/24", "31/01/24", "01/02/24"})[0], "2024-01-30");
+  EXPECT_EQ(ShownTimes("date", {"24-01-30", "24-01-31", "24-02-01", "24-02-02"})[0], "2024-01-30");
+  EXPECT_EQ(ShownTimes("date", {"30/01/24", "31/01/24", "01/02/24"})[0], "2024-01-30");
   EXPECT_EQ(Read(Rows("date", {"01/02/2024", "13/02/2024"})).dialect.dates, "day-first");
 }
 
 TEST(Times, WhatItLeavesOpenIsRefusedWithTheOptionThatSettlesIt) {
   const Texts open{"01/01/2024", "01/02/2024", "01/03/2024"};
   EXPECT_THAT(Refusal(Rows("date", open)), Says(3, "--dates day-first"));
-  EXPECT_EQ(Times("date", open, {.dates = "day-first"})[1], "2024-02-01");
-  EXPECT_EQ(Times("date", open, {.dates = "month-first"})[1], "2024-01-02");
-  EXPECT_THAT(Times("date", open, {.time = "none"}), IsEmpty());
+  EXPECT_EQ(ShownTimes("date", open, {.dates = "day-first"})[1], "2024-02-01");
+  EXPECT_EQ(ShownTimes("date", open, {.dates = "month-first"})[1], "2024-01-02");
+  EXPECT_THAT(ShownTimes("date", open, {.time = "none"}), IsEmpty());
 }
 
 TEST(Times, RowsArePutOldestFirstAndThatIsSaid) {

@@ -11,7 +11,7 @@
 namespace trawl::worker {
 namespace {
 
-constexpr std::size_t kMostBytes = 4'000'000;
+constexpr std::size_t kMostTextBytes = 4'000'000;
 
 bool IsLetter(unsigned char c) { return std::isalpha(c) != 0; }
 
@@ -23,10 +23,10 @@ bool IsPrinting(std::string_view line) {
 // True if `test` holds for what precedes `piece` on a line, wherever `piece` begins a word.
 template <typename Test>
 bool AnyLineWith(std::string_view text, const std::string& piece, const Test& test) {
-  constexpr std::size_t kLongestLine = 200;
+  constexpr std::size_t kLongestLookBack = 200;
   for (std::size_t at = text.find(piece); at != std::string_view::npos;
        at = text.find(piece, at + 1)) {
-    std::string_view before = text.substr(0, at).substr(at - std::min(at, kLongestLine));
+    std::string_view before = text.substr(0, at).substr(at - std::min(at, kLongestLookBack));
     before.remove_prefix(before.rfind('\n') + 1);
     const bool is_in_word = !before.empty() && (IsLetter(before.back()) || before.back() == '_');
     if (!is_in_word && test(before)) return true;
@@ -56,7 +56,7 @@ ProgramText::ProgramText(std::string arguments, const BundleContents& bundle)
   });
   for (const std::string& path : paths) {
     const auto file = bundle.files.find(path);
-    if (file != bundle.files.end() && text_.size() + file->second.size() < kMostBytes)
+    if (file != bundle.files.end() && text_.size() + file->second.size() < kMostTextBytes)
       text_.append("\n").append(file->second);
   }
 }

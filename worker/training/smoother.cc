@@ -10,7 +10,7 @@ namespace {
 // Weights smaller than this are dropped before they decay into slow subnormal numbers.
 constexpr double kNegligible = 1e-30;
 
-double Decay(double weight, double factor) { return weight < kNegligible ? 0 : weight * factor; }
+double Decayed(double weight, double factor) { return weight < kNegligible ? 0 : weight * factor; }
 
 double Mean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / std::ssize(values);
@@ -29,7 +29,7 @@ std::vector<double> ProfileWeights(const SmootherSettings& settings, Index rows)
   for (Index row = rows - 1; row >= 0; --row) {
     double& left = remaining[row % settings.period];
     weights[row] = left * ProfileGain(settings, row);
-    left = Decay(left, 1 - ProfileGain(settings, row));
+    left = Decayed(left, 1 - ProfileGain(settings, row));
   }
   return weights;
 }
@@ -45,7 +45,7 @@ std::vector<double> OffsetWeights(const SmootherSettings& settings, Index rows) 
     weights[row] = (row >= settings.period ? direct : 0) + (ProfileGain(settings, row) * later);
     later -= weights[row];
     if (std::abs(later) < kNegligible) later = 0;
-    direct = Decay(direct, settings.damping * (1 - settings.offset_gain));
+    direct = Decayed(direct, settings.damping * (1 - settings.offset_gain));
   }
   return weights;
 }
@@ -70,7 +70,7 @@ std::vector<double> Carry(const SmootherSettings& settings, Index rows, Index ho
   for (Index step = 0; step < horizon; ++step) {
     carry[step] = absorbed[step % settings.period] + offset;
     absorbed[step % settings.period] += ProfileGain(settings, rows + step) * offset;
-    offset = Decay(offset, settings.damping);
+    offset = Decayed(offset, settings.damping);
   }
   return carry;
 }

@@ -14,12 +14,12 @@ namespace trawl {
 namespace {
 
 // The smoothers read at most this many rows, or kLeastSeasons seasons if that is more.
-constexpr Index kMostRows = 512;
+constexpr Index kMostSmoothedRows = 512;
 constexpr Index kLeastSeasons = 4;
 // Bounds the rows of inputs and of forecasts that each smoother is scored on.
 constexpr Index kScoredRows = 300'000;
 constexpr Index kLeastWindows = 8;
-constexpr Index kMostWindows = 2000;
+constexpr Index kMostScoredWindows = 2000;
 // Smoothers with less than this share of the best one's weight are left out of the average.
 constexpr double kLeastWeight = 1e-3;
 
@@ -30,7 +30,7 @@ constexpr std::array<Extrapolation, 6> kExtrapolations{
 // independent from one window to the next. Its errors on the whole horizon are what matters in the
 // end, but need more data to be trusted.
 constexpr Index kNearSteps = 3;
-struct Errors {
+struct SmootherErrors {
   double near = 0;
   double whole = 0;
 };
@@ -71,7 +71,7 @@ std::vector<Candidate> ListCandidates(Index season, Index rows) {
 // Returns the errors with each of kExtrapolations. A window's error is the root of its sum of
 // squares, so that a few wild windows cannot decide the total.
 auto Score(const Smoother& smoother, std::span<const SampledWindow> sample) {
-  std::array<Errors, kExtrapolations.size()> errors{};
+  std::array<SmootherErrors, kExtrapolations.size()> errors{};
   Smoother::Terms terms;
   for (const SampledWindow& window : sample) {
     smoother.Forecast(window.inputs, terms);
@@ -154,9 +154,9 @@ DenseMatrix Average(std::span<const Candidate> candidates, Index rows, Index hor
 
 DenseMatrix AverageSmoothers(const LinearProblem& problem) {
   const Index season = problem.season <= problem.window ? problem.season : 1;
-  const Index rows = std::min(problem.window, std::max(kMostRows, kLeastSeasons * season));
+  const Index rows = std::min(problem.window, std::max(kMostSmoothedRows, kLeastSeasons * season));
   const Index most =
-      std::clamp(kScoredRows / (rows + (4 * problem.horizon)), kLeastWindows, kMostWindows);
+      std::clamp(kScoredRows / (rows + (4 * problem.horizon)), kLeastWindows, kMostScoredWindows);
   const std::vector<SampledWindow> sample = SampleWindows(problem, rows, most);
   if (sample.empty()) {
     DenseMatrix kernel(rows, problem.horizon);

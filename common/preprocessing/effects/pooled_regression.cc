@@ -16,13 +16,13 @@ constexpr double kLeastOwnShare = 0.0025;
 // posterior mean is its moments times the variances.
 Evidence Marginal(const Evidence& evidence, std::span<const double> variances) {
   // This keeps a variance of zero out of the divisions, and is too small to change a result.
-  constexpr double kLeastVariance = 1e-60;
+  constexpr double kVarianceFloor = 1e-60;
   // This outweighs the rounding errors of a matrix whose terms are collinear.
   constexpr double kJitter = 1e-10;
   const Index size = std::ssize(variances);
   std::vector<double> deviations(size);
   for (Index i = 0; i < size; ++i)
-    deviations[i] = std::sqrt(std::max(variances[i], kLeastVariance));
+    deviations[i] = std::sqrt(std::max(variances[i], kVarianceFloor));
   DenseMatrix scaled(size, size);
   DenseMatrix right(size, size + 1);
   for (Index i = 0; i < size; ++i) {

@@ -17,7 +17,7 @@
 namespace trawl {
 namespace {
 
-constexpr Index kDay = 86'400'000;
+constexpr Index kOneDay = 86'400'000;
 constexpr Index kHeldOut = 28;
 
 struct Row {
@@ -33,7 +33,7 @@ Dataset Panel(Index series, Index rows, const std::function<Row(Index, Index)>& 
       const Row row = row_of(s, day);
       dataset.values.push_back(row.target);
       dataset.known.values.push_back(row.known);
-      dataset.times.push_back(day * kDay);
+      dataset.times.push_back(day * kOneDay);
     }
     dataset.groups.push_back({.name = std::to_string(s),
                               .rows = {s * rows, (s + 1) * rows},
@@ -49,13 +49,14 @@ double Promotion(Index series, Index day) {
   return Random(1).Fork(series).Uniform(day) < 0.15 ? 1 : 0;
 }
 
-double Noise(Index series, Index day) { return Random(2).Fork(series).Bell(day); }
+double DailyNoise(Index series, Index day) { return Random(2).Fork(series).Bell(day); }
 
 // It grows and has a week's pattern, and each series is three times the one before.
 double Usual(Index series, Index day) {
   const auto t = static_cast<double>(day);
   return 20 * std::pow(3, series) * (1 + (t / 300)) *
-         (1 + (0.3 * std::sin(t * 2 * std::numbers::pi / 7))) * (1 + (0.08 * Noise(series, day)));
+         (1 + (0.3 * std::sin(t * 2 * std::numbers::pi / 7))) *
+         (1 + (0.08 * DailyNoise(series, day)));
 }
 
 Row Lifted(Index series, Index day) {
@@ -70,7 +71,7 @@ Effects Fit(const Dataset& dataset, bool with_calendar = false) {
 Effect EffectOf(const Effects& effects, const Dataset& dataset, Index series, double known,
                 Index day = 0) {
   std::vector<double> inputs;
-  ReadInputs({&known, 1}, day * kDay, inputs);
+  ReadInputs({&known, 1}, day * kOneDay, inputs);
   return effects.At(effects.ResponseOf(series, dataset, dataset.groups[series].rows), inputs);
 }
 
@@ -104,7 +105,8 @@ TEST(Effects, ZerosAndANegativeCellLeaveItAFactor) {
 
 TEST(Effects, ASeriesThatIsOftenNegativeIsShiftedAlone) {
   const Dataset dataset = Panel(3, 400, [](Index s, Index day) {
-    return s > 0 ? Lifted(s, day) : Row{Noise(s, day) + (5 * Promotion(s, day)), Promotion(s, day)};
+    return s > 0 ? Lifted(s, day)
+                 : Row{DailyNoise(s, day) + (5 * Promotion(s, day)), Promotion(s, day)};
   });
   EXPECT_NEAR(EffectOf(Fit(dataset), dataset, 0, 1).shift, 5, 0.4);
   EXPECT_NEAR(Factor(dataset, 1), 1.8, 0.05);
@@ -167,7 +169,7 @@ Dataset Stores(Index series, const std::function<double(Index, Index)>& known_of
     const double wave = std::cos(static_cast<double>(week - 46) * 2 * std::numbers::pi / 52);
     const double known = known_of(s, week);
     return Row{1000 * (1 + (0.08 * wave)) * (week % 52 == 46 ? 1.5 : 1) *
-                   std::exp((0.03 * Noise(s, week)) + (effect * known)),
+                   std::exp((0.03 * DailyNoise(s, week)) + (effect * known)),
                known};
   });
   dataset.season = 52;
@@ -258,7 +260,7 @@ TEST(Effects, PromotionsThatFavourTheBestDaysGetNoCreditForThem) {
 TEST(Effects, APromotionThatSetsTheSeasonIsStillCredited) {
   const Dataset dataset = Panel(1, 400, [](Index s, Index day) {
     const double promotion = day % 7 == 0 ? 1 : 0;
-    return Row{100 + (3 * Noise(s, day)) + (50 * promotion), promotion};
+    return Row{100 + (3 * DailyNoise(s, day)) + (50 * promotion), promotion};
   });
   EXPECT_NEAR(EffectOf(Fit(dataset), dataset, 0, 1).AppliedTo(100), 150, 3);
 }
@@ -291,7 +293,7 @@ TEST(Effects, ACategoryThatTrainingLacksIsTheUsualOne) {
 TEST(Effects, TheCalendarCountsOnlyWhereTheSeasonDoesNotCoverIt) {
   std::vector<double> inputs;
   Dataset dataset = Panel(1, 1200, [&](Index s, Index day) {
-    ReadInputs({}, day * kDay, inputs);
+    ReadInputs({}, day * kOneDay, inputs);
     return Row{Usual(s, day) * (inputs[2] == 12 ? 1.5 : 1), 0};
   });
   const Effects effects = Fit(dataset, true);

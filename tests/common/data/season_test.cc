@@ -60,12 +60,12 @@ std::vector<Index> EveryMonths(int step, Index rows) {
 // 1 January 1970 was a Thursday.
 bool IsWeekday(Index time) { return ((time / kDay) + 3) % 7 < 5; }
 
-Index SeasonOf(std::vector<double> values, std::span<const Index> times = {}) {
+Index SeasonIn(std::vector<double> values, std::span<const Index> times = {}) {
   return FindSeason(std::vector<SeriesRows>{{std::move(values), times}});
 }
 
 Index SeasonOfWalkAt(const std::vector<Index>& times) {
-  return SeasonOf(Walk(std::ssize(times)), times);
+  return SeasonIn(Walk(std::ssize(times)), times);
 }
 
 TEST(Season, IsTheCalendarsEvenIfTheValuesDoNotRepeat) {
@@ -96,7 +96,7 @@ TEST(Season, IsNoneForStepsThatTheCalendarDoesNotRepeat) {
 TEST(Season, NeedsOneAndAHalfOfTheCalendars) {
   EXPECT_EQ(SeasonOfWalkAt(EveryMonths(1, 17)), 1);
   EXPECT_EQ(SeasonOfWalkAt(EveryMonths(1, 18)), 12);
-  EXPECT_EQ(SeasonOf(Sine(60, 4), Every(7 * kDay, 60)), 4);
+  EXPECT_EQ(SeasonIn(Sine(60, 4), Every(7 * kDay, 60)), 4);
 }
 
 TEST(Season, IsDecidedByTheLongerSeries) {
@@ -108,24 +108,24 @@ TEST(Season, IsDecidedByTheLongerSeries) {
 }
 
 TEST(Season, FollowsValuesThatClearlyRepeatAtAnotherPeriod) {
-  EXPECT_EQ(SeasonOf(Sine(600, 10, 0.2), Every(kDay, 600)), 10);
-  EXPECT_EQ(SeasonOf(Sine(2000, 60, 0.2), Every(kHour, 2000)), 60);
+  EXPECT_EQ(SeasonIn(Sine(600, 10, 0.2), Every(kDay, 600)), 10);
+  EXPECT_EQ(SeasonIn(Sine(2000, 60, 0.2), Every(kHour, 2000)), 60);
 }
 
 TEST(Season, IsAYearIfDailyValuesRepeatAtNearlyThat) {
-  EXPECT_EQ(SeasonOf(Sine(2000, 355, 0.05), Every(kDay, 2000)), 365);
-  EXPECT_EQ(SeasonOf(Sine(2000, 255, 0.05), Every(kDay, 2000, IsWeekday)), 261);
+  EXPECT_EQ(SeasonIn(Sine(2000, 355, 0.05), Every(kDay, 2000)), 365);
+  EXPECT_EQ(SeasonIn(Sine(2000, 255, 0.05), Every(kDay, 2000, IsWeekday)), 261);
 }
 
 TEST(Season, StaysTheCalendarsIfTheValuesRepeatAtItToo) {
-  EXPECT_EQ(SeasonOf(Sine(600, 12, 0.2), Every(kHour, 600)), 24);
+  EXPECT_EQ(SeasonIn(Sine(600, 12, 0.2), Every(kHour, 600)), 24);
 }
 
 TEST(Season, OfAnUndatedSineIsItsPeriod) {
   for (const Index period : {4, 7, 12, 24, 100}) {
-    EXPECT_EQ(SeasonOf(Sine(5 * period / 2, period)), period);
-    EXPECT_EQ(SeasonOf(Sine(2000, period)), period);
-    EXPECT_EQ(SeasonOf(Sine(2000, period, 0.5)), period);
+    EXPECT_EQ(SeasonIn(Sine(5 * period / 2, period)), period);
+    EXPECT_EQ(SeasonIn(Sine(2000, period)), period);
+    EXPECT_EQ(SeasonIn(Sine(2000, period, 0.5)), period);
   }
 }
 
@@ -135,7 +135,7 @@ TEST(Season, ShowsThroughATrendAnOutlierAndMissingValuesAtAnyMagnitude) {
     for (Index row = 0; row < 500; ++row) values[row] = unit * (values[row] + (0.01 * row));
     values[200] = unit * 1e6;
     values[0] = values[300] = std::numeric_limits<double>::quiet_NaN();
-    EXPECT_EQ(SeasonOf(values), 24);
+    EXPECT_EQ(SeasonIn(values), 24);
   }
 }
 
@@ -149,24 +149,24 @@ TEST(Season, TooFaintForOneSeriesIsFoundInMany) {
 TEST(Season, IsNoneForUndatedNoiseAndRandomWalks) {
   for (int seed = 0; seed < 20; ++seed) {
     for (const Index rows : {30, 200, 1000}) {
-      EXPECT_EQ(SeasonOf(Noise(rows, seed)), 1);
-      EXPECT_EQ(SeasonOf(Walk(rows, seed)), 1);
+      EXPECT_EQ(SeasonIn(Noise(rows, seed)), 1);
+      EXPECT_EQ(SeasonIn(Walk(rows, seed)), 1);
     }
   }
 }
 
 TEST(Season, IsNoneForTrendsConstantsAndNoRows) {
-  EXPECT_EQ(SeasonOf(Tabulate(300, [](Index row) { return 0.1 * row; })), 1);
-  EXPECT_EQ(SeasonOf(Tabulate(300, [](Index row) { return std::exp(0.02 * row); })), 1);
-  EXPECT_EQ(SeasonOf(std::vector<double>(300, 5)), 1);
-  EXPECT_EQ(SeasonOf({}), 1);
+  EXPECT_EQ(SeasonIn(Tabulate(300, [](Index row) { return 0.1 * row; })), 1);
+  EXPECT_EQ(SeasonIn(Tabulate(300, [](Index row) { return std::exp(0.02 * row); })), 1);
+  EXPECT_EQ(SeasonIn(std::vector<double>(300, 5)), 1);
+  EXPECT_EQ(SeasonIn({}), 1);
   EXPECT_EQ(FindSeason({}), 1);
 }
 
 TEST(Season, OfAVeryLongSeriesIsThatOfItsLatestRows) {
   std::vector<double> values = Sine(500'000, 10);
   std::ranges::copy(Sine(10'000, 24), values.end() - 10'000);
-  EXPECT_EQ(SeasonOf(values), 24);
+  EXPECT_EQ(SeasonIn(values), 24);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ using ::testing::FieldsAre;
 using Values = std::vector<double>;
 
 // Each series' last two rows are for validation.
-Dataset Panel(const std::vector<Values>& all, Index season = 1) {
+Dataset PanelOf(const std::vector<Values>& all, Index season = 1) {
   Dataset dataset{.columns = {"y"}, .season = season};
   for (const Values& values : all) {
     const Index begin = dataset.rows();
@@ -36,8 +36,8 @@ Dataset Panel(const std::vector<Values>& all, Index season = 1) {
 // Their training rows have means of 10 and 3,000, deviations of 2 and 1,000, and naive errors of
 // twice those. Repeating the last value errs by 1 and 3, and by 4,000 and 0.
 Dataset KioskAndMall() {
-  return Panel({{8, 12, 8, 12, 8, 12, 8, 12, /**/ 13, 10},
-                {2000, 4000, 2000, 4000, 2000, 4000, 2000, 4000, /**/ 8000, 8000}});
+  return PanelOf({{8, 12, 8, 12, 8, 12, 8, 12, /**/ 13, 10},
+                  {2000, 4000, 2000, 4000, 2000, 4000, 2000, 4000, /**/ 8000, 8000}});
 }
 
 TEST(Series, AreEachScaledByTheirOwnTrainingRows) {
@@ -69,7 +69,7 @@ TEST(Series, ShareOneScaleAndOneScoreIfPooled) {
 
 TEST(Series, HaveTheBaselineThatDoesBestOnTheValidationPart) {
   const auto best = [](const Values& values) {
-    const std::vector<Baseline> baselines = ScoreBaselines(Series(Panel({values}, /*season=*/2)));
+    const std::vector<Baseline> baselines = ScoreBaselines(Series(PanelOf({values}, /*season=*/2)));
     return baselines[BestBaseline(Task::kForecast, baselines)].name;
   };
   EXPECT_EQ(best({1, 2, 3, 4, 5, 6, 7, 8, /**/ 9, 10}), "last");
@@ -79,7 +79,7 @@ TEST(Series, HaveTheBaselineThatDoesBestOnTheValidationPart) {
 
 TEST(Series, ScoreAForecastBelowZeroAsZeroUnlessTheyHaveBeenNegative) {
   const auto error = [](double first) {
-    const Series series(Panel({{first, 2, 1, 2, 1, 2, 1, 2, /**/ 1, 2}}));
+    const Series series(PanelOf({{first, 2, 1, 2, 1, 2, 1, 2, /**/ 1, 2}}));
     const Scale scale = series.profile().scales[0];
     ScoreSums sums = series.EmptySums(Part::kValidation);
     const auto minus_five = static_cast<float>((-5 - scale.mean) / scale.deviation);
@@ -91,10 +91,10 @@ TEST(Series, ScoreAForecastBelowZeroAsZeroUnlessTheyHaveBeenNegative) {
 }
 
 TEST(Series, ThatAreShortConstantOrIntermittentAreLeftOutOfTrainingAndScores) {
-  const Series series(Panel({{1, 2, 3, 4, 5, 6, 7, 8, /**/ 9, 10},
-                             {1, 2, 3, /**/ 4, 5},
-                             {7, 7, 7, 7, 7, 7, 7, 7, /**/ 7, 9},
-                             {0, 5, 0, 0, 0, 3, 0, 0, /**/ 0, 4}}));
+  const Series series(PanelOf({{1, 2, 3, 4, 5, 6, 7, 8, /**/ 9, 10},
+                               {1, 2, 3, /**/ 4, 5},
+                               {7, 7, 7, 7, 7, 7, 7, 7, /**/ 7, 9},
+                               {0, 5, 0, 0, 0, 3, 0, 0, /**/ 0, 4}}));
   std::vector<Pattern> patterns;
   for (const SeriesProfile& one : series.profile().series) patterns.push_back(one.pattern);
   EXPECT_THAT(patterns, ElementsAre(Pattern::kRegular, Pattern::kShort, Pattern::kConstant,
@@ -112,7 +112,7 @@ TEST(Series, WithZerosThatTheSeasonForetellsAreNotIntermittent) {
 }
 
 TEST(Series, PadAWindowThatStartsBeforeThemWithTheirFirstSeason) {
-  const Series series(Panel({Values(10, 1), {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}, /*season=*/3));
+  const Series series(PanelOf({Values(10, 1), {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}, /*season=*/3));
   const auto rows = [&](Index origin) {
     std::vector<Index> read(8);
     for (Index t = 0; t < 8; ++t) read[t] = series.WindowOf(origin, 8).RowAt(t);
@@ -124,7 +124,7 @@ TEST(Series, PadAWindowThatStartsBeforeThemWithTheirFirstSeason) {
 }
 
 TEST(Folds, EndSeriesWithTimesOnOneDate) {
-  Dataset dataset = Panel({{1, 2, 3, 4, 5}, {1, 2, 3, 4}, {1, 2}});
+  Dataset dataset = PanelOf({{1, 2, 3, 4, 5}, {1, 2, 3, 4}, {1, 2}});
   EXPECT_THAT(EndsBefore(dataset, 3), ElementsAre(2, 6, 9));
   dataset.times = {1, 2, 3, 4, 5, /**/ 4, 5, 6, 7, /**/ 6, 7};
   EXPECT_THAT(EndsBefore(dataset, 3), ElementsAre(4, 6, 9));
