@@ -18,7 +18,10 @@ build: configure
 build-cuda: $(BUILD)/cuda/environment
 	@$(within) cuda -- cmake --build $(BUILD)/cuda --parallel $(JOBS) --target programs
 
-demo: build
+# The demo needs no LibTorch module, but one that has been built must keep step with the worker.
+demo_targets = $(if $(wildcard $(BUILD)/lib/libtrawl_libtorch*),programs,trawl trawl-coordinator trawl-worker)
+demo: configure
+	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target $(demo_targets)
 	@$(within) build -- scripts/demo.sh $(BUILD)
 
 test: configure

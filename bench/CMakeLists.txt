@@ -2,6 +2,7 @@ add_executable(engine_timer engine_timer.cc peak.cc)
 target_link_libraries(engine_timer PRIVATE
   trawl_options trawl_native trawl_libtorch_loader nlohmann_json::nlohmann_json)
 set_target_properties(engine_timer PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+add_dependencies(engine_timer trawl_libtorch_plugin)
 
 # bench/gpu builds this for itself. Here it is built for the CPU, to be linted and tried.
 add_executable(sweep_timer gpu/agreement.cc gpu/profile.cc gpu/sweep.cc gpu/sweep_timer.cc)

@@ -10,6 +10,18 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/LibTorch.cmake)
 
+# All three programs use CLI11. Where its definitions are in headers of their own, they are compiled once.
+get_target_property(cli11_folder CLI11::CLI11 INTERFACE_INCLUDE_DIRECTORIES)
+file(GLOB cli11_definitions RELATIVE ${cli11_folder} ${cli11_folder}/CLI/impl/*_inl.hpp)
+list(TRANSFORM cli11_definitions REPLACE ".+" "#include <\\0>\n")
+string(CONCAT cli11_source "#include <CLI/CLI.hpp>\n" ${cli11_definitions})
+file(CONFIGURE OUTPUT generated/cli11.cc CONTENT "${cli11_source}")
+add_library(trawl_cli11 STATIC ${PROJECT_BINARY_DIR}/generated/cli11.cc)
+target_link_libraries(trawl_cli11 PUBLIC CLI11::CLI11)
+if(cli11_definitions)
+  target_compile_definitions(trawl_cli11 PUBLIC CLI11_COMPILE)
+endif()
+
 if(NOT TRAWL_WORKER_ONLY)
   find_package(Arrow CONFIG REQUIRED)
   find_package(Eigen3 CONFIG REQUIRED)

@@ -16,11 +16,15 @@ target_compile_options(trawl_options INTERFACE
   # Results must not depend on where a compiler chooses to fuse a multiply and an add.
   -ffp-contract=off)
 
+include(${CMAKE_CURRENT_LIST_DIR}/BuildSpeed.cmake)
+
 # trawl_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...])
 function(trawl_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
   add_library(${name} STATIC ${arg_SOURCES})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE trawl_options ${arg_PRIVATE})
+  trawl_unite(${name})
+  trawl_precompile(${name})
 endfunction()
 
 # trawl_program(NAME SOURCES ... [PRIVATE ...]) leaves NAME in bin/, as part of `programs`.
@@ -43,5 +47,7 @@ function(trawl_test name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE trawl_options GTest::gmock GTest::gtest_main ${arg_PRIVATE})
   target_compile_options(${name} PRIVATE -O0)  # Halves the time to compile.
+  trawl_unite(${name})
+  trawl_precompile(${name})
   add_test(NAME ${name} COMMAND ${name} --gtest_output=xml:${TRAWL_TEST_REPORTS}/${name}.xml)
 endfunction()

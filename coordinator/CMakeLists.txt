@@ -4,4 +4,4 @@ endforeach()
 
 trawl_program(trawl-coordinator
   SOURCES main.cc
-  PRIVATE trawl_access trawl_service CLI11::CLI11 spdlog::spdlog)
+  PRIVATE trawl_access trawl_service trawl_cli11 spdlog::spdlog)

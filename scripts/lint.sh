@@ -20,4 +20,5 @@ ruff format --check
 ruff check
 mypy
 mypy --config-file tests/deploy/pyproject.toml --python-executable "$TRAWL_ENV/bin/python"
-python scripts/tidy.py "$1" "$TRAWL_ENV"
+python -B scripts/unity.py "$1"
+python -B scripts/tidy.py "$1" "$TRAWL_ENV"

@@ -2,9 +2,10 @@
 
 usage: tidy.py BUILD_DIRECTORY ENVIRONMENT [PATH...]
 
-With paths, it checks only the files in or under them. A pass is remembered inside the environment,
-whose headers and compiler it depends on, under a hash of the checker, its settings, the file's
-flags and every file of the project that it includes.
+Each file is checked by itself, even if the build compiles it with others, which also shows that it
+has the includes that it needs. With paths, only the files in or under them are checked. A pass is
+remembered inside the environment, whose headers and compiler it depends on, under a hash of the
+checker, its settings, the file's flags and every file of the project that it includes.
 """
 
 import hashlib
@@ -18,7 +19,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from unity import ROOT, separate_commands
 
 # Parsing these takes half of clang-tidy's time, so they are precompiled.
 STANDARD_HEADERS = ("algorithm", "chrono", "filesystem", "functional", "map", "ranges", "sstream")
@@ -67,6 +68,7 @@ class PrecompiledHeaders:
 class Tidy:
     def __init__(self, build: Path, environment: Path, scratch: Path) -> None:
         self.build = build
+        self.scratch = scratch
         self.passes = environment / "var" / "tidy-passes"
         self.passes.mkdir(parents=True, exist_ok=True)
         gcc = environment / "bin" / "g++"
@@ -94,7 +96,7 @@ class Tidy:
             return True
         flags = [*self.flags, "-include-pch", self.headers.among(included)]
         extra = [f"--extra-arg={flag}" for flag in flags]
-        command = ["clang-tidy", "--quiet", "-p", str(self.build), *extra, entry["file"]]
+        command = ["clang-tidy", "--quiet", "-p", str(self.scratch), *extra, entry["file"]]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode == 0:
             stamp.touch()
@@ -109,12 +111,14 @@ def main() -> int:
     def is_wanted(file: Path) -> bool:
         return not file.is_relative_to(build) and any(map(file.is_relative_to, paths or [ROOT]))
 
-    entries = json.loads((build / "compile_commands.json").read_text())
-    sources = [entry for entry in entries if is_wanted(Path(entry["file"]))]
+    sources = [entry for entry in separate_commands(build) if is_wanted(Path(entry["file"]))]
+    if not sources:
+        sys.exit(f"clang-tidy: {build} compiles no file in {', '.join(map(str, paths or [ROOT]))}")
     with (
         tempfile.TemporaryDirectory() as scratch,
         ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
     ):
+        Path(scratch, "compile_commands.json").write_text(json.dumps(sources))
         tidy = Tidy(build, environment, Path(scratch))
         failures = list(pool.map(tidy.check, sources)).count(False)
     print(f"clang-tidy: {failures} of {len(sources)} files have findings")

@@ -15,4 +15,6 @@ shift
 
 # Lets clones in different folders share compiled objects.
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=true
+# Without this, ccache keeps nothing that was compiled with a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros
 exec "$@"

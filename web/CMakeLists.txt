@@ -34,9 +34,11 @@ trawl_library(trawl_web
   PUBLIC trawl_models
   PRIVATE absl::strings fmt::fmt httplib::headers nlohmann_json::nlohmann_json)
 add_dependencies(trawl_web trawl_page)
+trawl_optimise_less(trawl_web)
 
 set_source_files_properties(assets.cc PROPERTIES
   COMPILE_DEFINITIONS "TRAWL_PAGE_SOURCE=\"${source}\";TRAWL_PAGE_BUILT=\"${built}\""
   OBJECT_DEPENDS "${source}/page.html;${built}/page.css;${built}/page.js")
 # Optimising cpp-httplib takes longer than it would ever save on a few requests a second.
 set_source_files_properties(live/http_server.cc PROPERTIES COMPILE_OPTIONS -O0)
+trawl_compile_alone(assets.cc live/http_server.cc)

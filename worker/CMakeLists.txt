@@ -15,6 +15,7 @@ function(worker_proto name)
   add_library(trawl_${name}_proto STATIC ${stem}.pb.cc)
   target_include_directories(trawl_${name}_proto SYSTEM PUBLIC ${generated})
   target_link_libraries(trawl_${name}_proto PUBLIC trawl_proto)
+  trawl_precompile(trawl_${name}_proto)
 endfunction()
 
 # Each folder depends only on those before it.

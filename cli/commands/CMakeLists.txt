@@ -3,3 +3,4 @@ trawl_library(trawl_commands
           status.cc ui.cc
   PUBLIC trawl_command_line trawl_terminal
   PRIVATE trawl_export trawl_web)
+trawl_optimise_less(trawl_commands)

@@ -3,3 +3,4 @@ trawl_library(trawl_export
           onnx_network.cc portable.cc safetensors.cc
   PUBLIC trawl_models
   PRIVATE nlohmann_json::nlohmann_json ONNX::onnx_proto)
+trawl_optimise_less(trawl_export)

@@ -1,3 +1,4 @@
 trawl_library(trawl_models
   SOURCES model_choice.cc model_loader.cc program_logs.cc program_outputs.cc refits.cc
   PUBLIC trawl_predict trawl_sweeps)
+trawl_optimise_less(trawl_models)

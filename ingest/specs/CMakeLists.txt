@@ -4,3 +4,4 @@ trawl_library(trawl_specs
           yaml.cc
   PUBLIC trawl_datasets trawl_project trawl_spec
   PRIVATE trawl_media trawl_os trawl_surrogate Arrow::arrow_shared fmt::fmt yaml-cpp::yaml-cpp)
+trawl_optimise_less(trawl_specs)

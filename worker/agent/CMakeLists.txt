@@ -3,4 +3,4 @@ trawl_library(trawl_agent
           downloader.cc epoch_spool.cc lease_table.cc meter.cc run_statuses.cc status_board.cc
           supervisor.cc uploader.cc watchdog.cc
   PUBLIC trawl_gpu trawl_net trawl_runner trawl_telemetry
-  PRIVATE trawl_grpc CLI11::CLI11 spdlog::spdlog utf8_range::utf8_validity)
+  PRIVATE trawl_grpc trawl_cli11 spdlog::spdlog utf8_range::utf8_validity)

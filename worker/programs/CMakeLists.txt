@@ -7,11 +7,9 @@ configure_file(bridge_sources.h.in ${PROJECT_BINARY_DIR}/generated/worker/progra
   @ONLY)
 
 trawl_library(trawl_programs
-  SOURCES checkpoint_copy.cc open_files.cc outputs.cc printed_metrics.cc printout.cc
-          program_process.cc project_layout.cc run_folder.cc
-          launcher.cc reaper.cc resident.cc
+  SOURCES checkpoint_copy.cc harvest.cc launcher.cc metrics_file.cc open_files.cc outputs.cc
+          path_kinds.cc printed_metrics.cc printout.cc program_process.cc program_text.cc
+          project_layout.cc reaper.cc recorded_metrics.cc resident.cc run_folder.cc wandb_bridge.cc
   PUBLIC trawl_preprocessing trawl_os
   PRIVATE nlohmann_json::nlohmann_json)
-target_sources(trawl_programs PRIVATE
-  harvest.cc metrics_file.cc path_kinds.cc program_text.cc recorded_metrics.cc wandb_bridge.cc)
 target_include_directories(trawl_programs SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -1,4 +1,4 @@
-trawl_test(programs_test SOURCES checkpoint_copy_test.cc outputs_test.cc printout_test.cc
+trawl_test(programs_test
+  SOURCES checkpoint_copy_test.cc metrics_file_test.cc outputs_test.cc printout_test.cc
+          program_text_test.cc recorded_metrics_test.cc
   PRIVATE trawl_programs)
-target_sources(programs_test PRIVATE metrics_file_test.cc program_text_test.cc
-  recorded_metrics_test.cc)

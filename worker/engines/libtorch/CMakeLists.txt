@@ -3,14 +3,16 @@ trawl_library(trawl_libtorch
           step_queue.cc stream_threads.cc
   PUBLIC trawl_training
   PRIVATE LibTorch::cpu)
+# Only this file includes LibTorch's headers, for which an edit of the others need not wait.
+trawl_compile_alone(model.cc)
 
 add_library(trawl_libtorch_plugin MODULE plugin.cc)
 target_link_libraries(trawl_libtorch_plugin PRIVATE trawl_options trawl_libtorch)
 
 trawl_library(trawl_libtorch_loader SOURCES loader.cc PUBLIC trawl_training PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(trawl_libtorch_loader trawl_libtorch_plugin)
+add_dependencies(programs trawl_libtorch_plugin)
 
 if(TRAWL_CUDA)
   add_subdirectory(cuda)
-  add_dependencies(trawl_libtorch_loader trawl_cuda_plugin)
+  add_dependencies(programs trawl_cuda_plugin)
 endif()

@@ -3,6 +3,8 @@ trawl_library(trawl_native
           padded_layout.cc parameters.cc recurrence.cc sampled_softmax.cc scaled_windows.cc stack.cc
           writer.cc
   PUBLIC trawl_training hwy::hwy)
+# Highway includes this file again for each instruction set.
+trawl_compile_alone(kernels.cc)
 
 # Leaves AVX-512, AVX2, SSE2 and NEON. The other x86 targets add nothing that the kernels use, and
 # SVE's vectors cannot be kept in the arrays that make up a tile.
