@@ -40,27 +40,27 @@ TEST(TableLayout, LinesAroundAndAmongTheRowsAreSkippedAndSaidToBe) {
   for (const char* above :
        {"Prices, 2020\n\n", "sep=,\n", "Prices,,\n,,\n", "# one, two, three\n#\n",
         "Exported,2024-01-01,\nRows,2,\n", ",Silver,Silver\n", "https://example.com\n"}) {
-    const Table table = Read(Concat(above, header, first, second));
+    const Table table = ReadCsv(Concat(above, header, first, second));
     EXPECT_THAT(table.columns[0].values, ElementsAre(1.5, -2)) << above;
     EXPECT_THAT(table.notes, ElementsAre(Says(1, "above the header"))) << above;
-    EXPECT_THAT(Read(Concat(above, header, first, second), {}).header,
+    EXPECT_THAT(ReadCsv(Concat(above, header, first, second), {}).header,
                 ElementsAre("date", "close", "n"))
         << above;
   }
   for (const char* between : {",USD,lots\n", "Ticker,SI=F,SI=F\nDate,,\n", "16:00,3,9\n"}) {
-    const Table table = Read(Concat(header, between, first, second));
+    const Table table = ReadCsv(Concat(header, between, first, second));
     EXPECT_THAT(table.columns[0].values, ElementsAre(1.5, -2)) << between;
     EXPECT_THAT(table.notes, ElementsAre(Says(2, "between the header and the data"))) << between;
   }
   for (const std::string& among :
        std::vector<std::string>{header, "# restarted, at, 5\n", "Page 2\n"}) {
-    const Table table = Read(Concat(header, first, among, second));
+    const Table table = ReadCsv(Concat(header, first, among, second));
     EXPECT_THAT(table.columns[0].values, ElementsAre(1.5, -2)) << among;
     EXPECT_THAT(table.notes, ElementsAre(Says(3, "skipped 1 line"))) << among;
   }
   for (const char* below :
        {"Total,-0.5,15\n", ",-0.5,15\n", "Source: a, b, c, d\n", "As of 2024,,\n"}) {
-    const Table table = Read(Concat(header, first, second, below));
+    const Table table = ReadCsv(Concat(header, first, second, below));
     EXPECT_THAT(table.columns[0].values, ElementsAre(1.5, -2)) << below;
     EXPECT_THAT(table.notes, ElementsAre(Says(4, "skipped 1 line"))) << below;
   }
@@ -81,7 +81,7 @@ TEST(TableLayout, AHeaderMayHaveNumbersForNames) {
 }
 
 TEST(TableLayout, AColumnIsFoundByExactNameThenAnyCaseThenNumber) {
-  const Table table = Read("k,K,Größe,x,1\n1,2,3,4,5\n", {"K", "GRÖSSE", "1", "4"});
+  const Table table = ReadCsv("k,K,Größe,x,1\n1,2,3,4,5\n", {"K", "GRÖSSE", "1", "4"});
   for (const auto& [place, name, value] :
        {std::tuple(0, "K", 2), {1, "Größe", 3}, {2, "1", 5}, {3, "x", 4}}) {
     EXPECT_EQ(table.columns.at(place).name, name);
@@ -108,14 +108,14 @@ TEST(TableLayout, CellsThatMayHaveSlippedAreRefusedWithTheirLine) {
               Says(1, "2 names but the rows have 3"));
   EXPECT_THAT(Refusal("date,close\n2020-01-01,999\n2020-01-02,1,005\n2020-01-03,1,006\n"),
               Says(3, "3 cells"));
-  EXPECT_THAT(Read(start + end).notes, Contains(Says(3, "runs over several lines")));
+  EXPECT_THAT(ReadCsv(start + end).notes, Contains(Says(3, "runs over several lines")));
 }
 
 TEST(TableLayout, LinesAreCountedAcrossBlocksWhateverTheLengthOfARow) {
   for (const std::size_t length : {1, 2, 3, 4, 5, 6, 7, 40'000, 700'000}) {
     std::string text = "note,close\r\nx,1\r\nx,2\r\n" + std::string(length, 'x') + ",1\r\n";
     for (int row = 0; row < 220'000; ++row) text += row == 9'000 ? "\r\n" : "x,1\r\n";
-    const Table table = Read(text + "x,oops\r\nx,1");
+    const Table table = ReadCsv(text + "x,oops\r\nx,1");
     EXPECT_EQ(table.rows, 220'004);
     EXPECT_THAT(table.notes, Contains(Says(220'005, "'oops'"))) << length;
   }
@@ -131,7 +131,7 @@ TEST(TableLayout, TheEncodingIsToldFromTheFileOrNamed) {
   EXPECT_THAT(Values("Date,Temp\xE9rature\n2020-01-01,5\n", "température"), ElementsAre(5));
   EXPECT_THAT(Values("n,\xF6\xE5\xED\xE0\n1,5\n", "цена", {.encoding = "windows-1251"}),
               ElementsAre(5));
-  EXPECT_THAT(RefusalOf([] { Read("1\n", {"1"}, {.encoding = "klingon"}); }),
+  EXPECT_THAT(RefusalOf([] { ReadCsv("1\n", {"1"}, {.encoding = "klingon"}); }),
               HasSubstr("unknown encoding"));
 }
 
@@ -163,9 +163,9 @@ TEST(TableLayout, AFilePastALimitIsRefusedUnread) {
 }
 
 TEST(TableLayout, InASingleColumnOnlyQuotesMakeABlankLineAGap) {
-  EXPECT_THAT(Read("close\n1\n\n3\n\n").notes, ElementsAre(HasSubstr("1 blank line between")));
+  EXPECT_THAT(ReadCsv("close\n1\n\n3\n\n").notes, ElementsAre(HasSubstr("1 blank line between")));
   EXPECT_THAT(Values("close\n1\n\"\"\n3\n"), ElementsAre(1, IsNan(), 3));
-  EXPECT_THAT(Read("close\n1\n3\n\n").notes, IsEmpty());
+  EXPECT_THAT(ReadCsv("close\n1\n3\n\n").notes, IsEmpty());
 }
 
 }  // namespace

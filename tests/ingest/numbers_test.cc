@@ -75,7 +75,7 @@ TEST(NumberColumns, AMarkThatIsLeftOpenIsRefusedWithTheOptionThatSettlesIt) {
 }
 
 TEST(NumberColumns, OtherColumnsThatAgreeSettleItToo) {
-  const Table table = Read("a;close\n1,5;1.234\n");
+  const Table table = ReadCsv("a;close\n1,5;1.234\n");
   EXPECT_THAT(table.columns[0].values, ElementsAre(1234));
   EXPECT_THAT(table.notes, ElementsAre(Says(2, "decimal comma, as other columns")));
   EXPECT_EQ(table.dialect.decimal, "comma");
@@ -83,7 +83,7 @@ TEST(NumberColumns, OtherColumnsThatAgreeSettleItToo) {
 
 TEST(NumberColumns, AGapIsMissingAndSaidToBe) {
   for (const char* cell : {"", "null", "NA", "n/a", "NaN", ".", "?", "#N/A"}) {
-    const Table table = Read(Around(cell));
+    const Table table = ReadCsv(Around(cell));
     EXPECT_THAT(table.columns[0].values[10], IsNan()) << cell;
     EXPECT_THAT(table.notes, ElementsAre(Says(12, "missing in 1 row"))) << cell;
   }
@@ -92,7 +92,7 @@ TEST(NumberColumns, AGapIsMissingAndSaidToBe) {
 
 TEST(NumberColumns, AFewStraysAreMissingAndManyAreRefused) {
   for (const char* cell : {"?0.2", "#DIV/0!", "inf", "approx 12"}) {
-    const Table table = Read(Around(cell));
+    const Table table = ReadCsv(Around(cell));
     EXPECT_THAT(table.columns[0].values[10], IsNan()) << cell;
     EXPECT_THAT(table.notes,
                 Contains(Says(12, Concat("'", cell, "' in column 'close' is not a number"))));
@@ -102,24 +102,24 @@ TEST(NumberColumns, AFewStraysAreMissingAndManyAreRefused) {
 }
 
 TEST(NumberColumns, AMarkerIsANumberWithAWarningUntilItIsNamed) {
-  const Table table = Read(Around("-200,0", 2));
+  const Table table = ReadCsv(Around("-200,0", 2));
   EXPECT_EQ(table.columns[0].values[10], -200);
   EXPECT_THAT(table.notes, ElementsAre(Says(12, "--missing=-200")));
   EXPECT_THAT(Values(Around("-200,0", 2), "close", {.missing = {"-200"}})[10], IsNan());
-  EXPECT_THAT(Read(Around("9999")).notes, ElementsAre(Says(12, "--missing 9999")));
-  EXPECT_THAT(Read(Around("9", 5)).notes, IsEmpty());
-  EXPECT_THAT(Read("close\n-1\n0\n1\n-1\n1\n").notes, IsEmpty());
+  EXPECT_THAT(ReadCsv(Around("9999")).notes, ElementsAre(Says(12, "--missing 9999")));
+  EXPECT_THAT(ReadCsv(Around("9", 5)).notes, IsEmpty());
+  EXPECT_THAT(ReadCsv("close\n-1\n0\n1\n-1\n1\n").notes, IsEmpty());
 }
 
 TEST(NumberColumns, AWildOutlierIsKeptAndPointedOut) {
-  const Table table = Read(Around("2050"));
+  const Table table = ReadCsv(Around("2050"));
   EXPECT_EQ(table.columns[0].values[10], 2050);
   EXPECT_THAT(table.notes, ElementsAre(Says(12, "2050 in column 'close' is an outlier")));
-  EXPECT_THAT(Read(Around("45")).notes, IsEmpty());
+  EXPECT_THAT(ReadCsv(Around("45")).notes, IsEmpty());
 }
 
 TEST(NumberColumns, WithNoTargetEveryOneThatCanBeReadIs) {
-  const Table table = Read("date;name;a;b\n2020-01-01;x;1,234;5\n2020-01-02;y;2,345;6\n", {});
+  const Table table = ReadCsv("date;name;a;b\n2020-01-01;x;1,234;5\n2020-01-02;y;2,345;6\n", {});
   ASSERT_EQ(table.columns.size(), 1);
   EXPECT_EQ(table.columns[0].name, "b");
   EXPECT_THAT(table.notes, ElementsAre(Says(2, "--decimal")));

@@ -13,8 +13,8 @@
 
 namespace trawl::ingest {
 
-inline Table Read(const std::string& text, const std::vector<std::string>& columns = {"close"},
-                  const Dialect& dialect = {}) {
+inline Table ReadCsv(const std::string& text, const std::vector<std::string>& columns = {"close"},
+                     const Dialect& dialect = {}) {
   const ScratchFolder folder;
   std::ofstream(folder.path() / "a.csv") << text;
   return ReadTable({.path = folder.path() / "a.csv", .columns = columns, .dialect = dialect});
@@ -22,12 +22,12 @@ inline Table Read(const std::string& text, const std::vector<std::string>& colum
 
 inline std::vector<double> Values(const std::string& text, const std::string& column = "close",
                                   const Dialect& dialect = {}) {
-  return Read(text, {column}, dialect).columns.at(0).values;
+  return ReadCsv(text, {column}, dialect).columns.at(0).values;
 }
 
 inline std::string Refusal(const std::string& text,
                            const std::vector<std::string>& columns = {"close"}) {
-  return RefusalOf([&] { Read(text, columns); });
+  return RefusalOf([&] { ReadCsv(text, columns); });
 }
 
 inline Index Day(Index year, Index month = 1, Index day = 1) {

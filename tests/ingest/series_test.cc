@@ -155,14 +155,15 @@ TEST(Repeats, ALogOfTransactionsIsRefusedWithAdviceThatWorks) {
                    order * 7 % 31, "\n");
   EXPECT_THAT(Refusal(text, {"amount"}),
               AllOf(HasSubstr("no columns tell those rows apart"), HasSubstr("--time none")));
-  EXPECT_EQ(Read(text, {"amount"}, {.time = "none"}).rows, 100);
+  EXPECT_EQ(ReadCsv(text, {"amount"}, {.time = "none"}).rows, 100);
 }
 
 TEST(Repeats, AreNoErrorForClassesForTheFirstEditionOrInASurvey) {
   EXPECT_EQ(
       ReadAs(TwoKeys(), {.columns = {"units"}, .classes = "product", .forecasts = false}).rows, 80);
-  EXPECT_EQ(Read(TwoKeys(), {"units"}, {.edition = Edition::kFirst}).rows, 80);
-  EXPECT_THAT(Read(TwoKeys(), {}).notes, Contains(HasSubstr("add --group shop --group product")));
+  EXPECT_EQ(ReadCsv(TwoKeys(), {"units"}, {.edition = Edition::kFirst}).rows, 80);
+  EXPECT_THAT(ReadCsv(TwoKeys(), {}).notes,
+              Contains(HasSubstr("add --group shop --group product")));
 }
 
 TEST(Turns, SeriesThatShareNoTimesArePointedOut) {
@@ -170,7 +171,7 @@ TEST(Turns, SeriesThatShareNoTimesArePointedOut) {
     std::string text = Concat("time,", name, ",y\n");
     for (int row = 0; row < 140; ++row)
       text += Concat(1'700'000'000 + (86'400 * row), ",", rest(row), "\n");
-    return Read(text, {"y"}).notes;
+    return ReadCsv(text, {"y"}).notes;
   };
   EXPECT_THAT(notes("probe", [](int row) { return Concat(row % 2 == 0 ? "a," : "b,", row); }),
               Contains(HasSubstr("add --group probe")));
@@ -338,10 +339,11 @@ TEST(TimesAcross, OrdinaryTablesThatResembleThemAreReadDownTheRows) {
               ElementsAre(2, 5));
   EXPECT_THAT(Values("Sales 2020 2021 2022\nt a b close\n1 2 3 4\n2 3 4 5\n"), ElementsAre(4, 5));
   EXPECT_THAT(RefusalAs("date,close\n2024-03-01,1\n"), HasSubstr("name the column to forecast"));
-  EXPECT_THAT(Read("name,2020,2021,2022\na,1,2,3\nb,4,5,6\n", {"3"}, {.edition = Edition::kFirst})
-                  .columns[0]
-                  .values,
-              ElementsAre(2021, 2, 5));
+  EXPECT_THAT(
+      ReadCsv("name,2020,2021,2022\na,1,2,3\nb,4,5,6\n", {"3"}, {.edition = Edition::kFirst})
+          .columns[0]
+          .values,
+      ElementsAre(2021, 2, 5));
 }
 
 std::string Tsf(const std::string& frequency, const std::string& series) {

@@ -59,7 +59,7 @@ std::string File(const std::string& header, const Texts& cells, bool newest_firs
 }
 
 Texts IsoTimes(const std::string& header, const Texts& cells, const Dialect& dialect = {}) {
-  return Spelt(Read(File(header, cells), {"close"}, dialect).times, Iso);
+  return Spelt(ReadCsv(File(header, cells), {"close"}, dialect).times, Iso);
 }
 
 // Whichever way the file runs, the rows come out in the order of `cells` and with these times.
@@ -70,7 +70,7 @@ void ExpectRead(const std::string& header, const Texts& cells, const std::vector
   std::iota(values.begin(), values.end(), 1);
   for (const bool newest_first : {false, true}) {
     Table table;
-    ASSERT_NO_THROW(table = Read(File(header, cells, newest_first), {"close"}, dialect));
+    ASSERT_NO_THROW(table = ReadCsv(File(header, cells, newest_first), {"close"}, dialect));
     ASSERT_EQ(Spelt(table.times, Iso), Spelt(times, Iso));
     ASSERT_EQ(table.columns[0].values, values);
   }
@@ -263,7 +263,7 @@ TEST(TimeForms, WeeksAreThoseOfIso8601) {
   const Texts open{"202401", "202402"};
   EXPECT_EQ(IsoTimes("period", open)[1], "2024-02-01");
   EXPECT_EQ(IsoTimes("YearWeek", open)[1], "2024-01-08");
-  const Dialect settled = Read(File("period", Spelt(weeks, "%G%V"))).dialect;
+  const Dialect settled = ReadCsv(File("period", Spelt(weeks, "%G%V"))).dialect;
   EXPECT_EQ(IsoTimes("period", open, settled)[1], "2024-01-08");
 }
 
@@ -315,8 +315,8 @@ TEST(TimeForms, PeriodsOfAYearGiveAnOrderAndNoDates) {
 TEST(TimeForms, ACountThatStartsAgainIsNeverInterleaved) {
   const auto weeks = Stepping(7 * kDay, Day(2022, 10, 3), 60);
   const std::string file = File("week", Spelt(weeks, "%V"));
-  EXPECT_THAT(Read(file).time_columns, IsEmpty());
-  EXPECT_THAT(RefusalOf([&] { Read(file, {"close"}, {.time = "week"}); }),
+  EXPECT_THAT(ReadCsv(file).time_columns, IsEmpty());
+  EXPECT_THAT(RefusalOf([&] { ReadCsv(file, {"close"}, {.time = "week"}); }),
               HasSubstr("--time none"));
   EXPECT_THAT(Refusal(File("week", Spelt(weeks, "%V"), /*newest_first=*/true)),
               HasSubstr("starts again"));
@@ -341,7 +341,8 @@ TEST(TimeForms, DaysWithoutAYearAreNotTakenForMonths) {
 }
 
 TEST(TimeForms, AYearsTotalIsNoMonth) {
-  const Table table = Read(File("year;period", {"2023;M11", "2023;M12", "2023;M13", "2024;M01"}));
+  const Table table =
+      ReadCsv(File("year;period", {"2023;M11", "2023;M12", "2023;M13", "2024;M01"}));
   EXPECT_THAT(table.columns[0].values, ElementsAre(1, 2, 4));
   EXPECT_THAT(table.notes, Contains(Says(4, "as a total does")));
   EXPECT_THAT(Values(File("YYYYMM", {"202311", "202312", "202313", "202401"})),
@@ -386,10 +387,10 @@ TEST(TimeForms, TheHourThatTheClocksRepeatKeepsTheFilesOrder) {
 }
 
 TEST(TimeForms, OffsetsAreKept) {
-  EXPECT_THAT(Read(File("t", {"2024-10-27T02:00+01:00", "2024-10-27T02:30+02:00"})).offsets,
+  EXPECT_THAT(ReadCsv(File("t", {"2024-10-27T02:00+01:00", "2024-10-27T02:30+02:00"})).offsets,
               ElementsAre(2 * kHour, kHour));
-  EXPECT_THAT(Read(File("t", {"2024-10-27T02:00Z"})).offsets, ElementsAre(0));
-  EXPECT_THAT(Read(File("t", {"2024-10-27 02:00"})).offsets, IsEmpty());
+  EXPECT_THAT(ReadCsv(File("t", {"2024-10-27T02:00Z"})).offsets, ElementsAre(0));
+  EXPECT_THAT(ReadCsv(File("t", {"2024-10-27 02:00"})).offsets, IsEmpty());
 }
 
 TEST(TimeForms, TheRowsOwnDateWinsOverOthers) {
@@ -430,11 +431,11 @@ TEST(TimeForms, DaysAndMonthsThatASpreadsheetSwappedAreSwappedBack) {
     return Format(day, Format(day, "%d") <= "12" ? "%Y-%d-%m" : "%d/%m/%Y");
   });
   ExpectRead("date", cells, days);
-  EXPECT_THAT(Read(File("date", cells)).notes, Contains(HasSubstr("swapped back")));
+  EXPECT_THAT(ReadCsv(File("date", cells)).notes, Contains(HasSubstr("swapped back")));
 
   Texts sorted_as_text = Spelt(Stepping(kDay, Day(2023, 1, 1), 365), "%d/%m/%Y");
   std::ranges::sort(sorted_as_text);
-  EXPECT_THAT(Read(File("date", sorted_as_text)).notes, ElementsAre(HasSubstr("sorted")));
+  EXPECT_THAT(ReadCsv(File("date", sorted_as_text)).notes, ElementsAre(HasSubstr("sorted")));
 }
 
 TEST(TimeForms, DatesAsNumbersAreFoundUnderAnyName) {
@@ -459,7 +460,7 @@ TEST(TimeForms, TheRepeatedHourOfHourlyRowsIsNoDuplicate) {
   const auto read = [](const char* day) {
     std::string text = "time,close\n";
     for (const int hour : {0, 1, 1, 2, 3, 4, 5}) text += Concat(day, " 0", hour, ":00,5\n");
-    return Read(text);
+    return ReadCsv(text);
   };
   EXPECT_EQ(read("2023-11-05").rows, 7);
   EXPECT_THAT(read("2023-11-05").notes, IsEmpty());

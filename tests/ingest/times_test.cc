@@ -19,7 +19,7 @@ std::string Rows(const std::string& header, const Texts& times) {
 }
 
 Texts ShownTimes(const std::string& header, const Texts& times, const Dialect& dialect = {}) {
-  const Table table = Read(Rows(header, times), {"close"}, dialect);
+  const Table table = ReadCsv(Rows(header, times), {"close"}, dialect);
   Texts texts(table.times.size());
   std::ranges::transform(table.times, texts.begin(), TimeFormat(table.times));
   return texts;
@@ -61,7 +61,7 @@ TEST(Times, TheWholeColumnSettlesWhetherTheDayComesFirst) {
             "2023-11-01");
   EXPECT_EQ(ShownTimes("date", {"24-01-30", "24-01-31", "24-02-01", "24-02-02"})[0], "2024-01-30");
   EXPECT_EQ(ShownTimes("date", {"30/01/24", "31/01/24", "01/02/24"})[0], "2024-01-30");
-  EXPECT_EQ(Read(Rows("date", {"01/02/2024", "13/02/2024"})).dialect.dates, "day-first");
+  EXPECT_EQ(ReadCsv(Rows("date", {"01/02/2024", "13/02/2024"})).dialect.dates, "day-first");
 }
 
 TEST(Times, WhatItLeavesOpenIsRefusedWithTheOptionThatSettlesIt) {
@@ -74,18 +74,18 @@ TEST(Times, WhatItLeavesOpenIsRefusedWithTheOptionThatSettlesIt) {
 
 TEST(Times, RowsArePutOldestFirstAndThatIsSaid) {
   for (const Texts& times : {Texts{"2020-01-03", "2020-01-02", "2020-01-01"}, {"30", "20", "10"}}) {
-    const Table table = Read(Rows("time", times));
+    const Table table = ReadCsv(Rows("time", times));
     EXPECT_THAT(table.columns[0].values, ElementsAre(3, 2, 1));
     EXPECT_THAT(table.notes, ElementsAre(HasSubstr("newest first")));
   }
-  const Table table = Read(Rows("day", {"2020-01-02", "2020-01-03", "2020-01-01"}));
+  const Table table = ReadCsv(Rows("day", {"2020-01-02", "2020-01-03", "2020-01-01"}));
   EXPECT_THAT(table.columns[0].values, ElementsAre(3, 1, 2));
   EXPECT_THAT(table.notes, ElementsAre(Says(4, "sorted")));
   EXPECT_THAT(Values(Rows("step", {"2", "1"}), "close", {.time = "step"}), ElementsAre(2, 1));
 }
 
 TEST(Times, ZonesKeepTheHourThatIsLivedTwiceInOrder) {
-  const Table table = Read(
+  const Table table = ReadCsv(
       Rows("t", {"2024-10-27 02:00+02:00", "2024-10-27 02:30+02:00", "2024-10-27 02:00+01:00"}));
   EXPECT_THAT(table.columns[0].values, ElementsAre(1, 2, 3));
   EXPECT_THAT(table.notes, IsEmpty());
@@ -95,14 +95,14 @@ TEST(Times, MeasurementsAreNotTakenForThem) {
   for (const auto& [name, cells] : {std::pair("open", Texts{"1254.11", "1253.10", "1252.09"}),
                                     {"time", {"30", "50", "10", "40"}},
                                     {"time_left", {"30", "20", "10"}}}) {
-    EXPECT_THAT(Read(Rows(name, cells)).time_columns, IsEmpty()) << name;
+    EXPECT_THAT(ReadCsv(Rows(name, cells)).time_columns, IsEmpty()) << name;
   }
 }
 
 TEST(Times, RepeatsLongGapsAndRowsWithoutOneArePointedOut) {
   const auto notes = [](const std::string& third) {
-    return Read(Rows("date", {"2020-01-01", "2020-01-02", third, "2020-01-04", "2020-02-04"}),
-                {"close"}, {.absent = "skip"})
+    return ReadCsv(Rows("date", {"2020-01-01", "2020-01-02", third, "2020-01-04", "2020-02-04"}),
+                   {"close"}, {.absent = "skip"})
         .notes;
   };
   EXPECT_THAT(notes("2020-01-03"), ElementsAre(Says(6, "a gap of 31 days")));
