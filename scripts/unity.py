@@ -3,7 +3,7 @@
 usage: unity.py BUILD_DIRECTORY
 
 The check fails if two files of a library or test declare the same file-local name. The compiler
-reports only some such pairs, because it takes two functions for overloads and may call the wrong one.
+reports only some such pairs: it takes two functions for overloads, and may call the wrong one.
 """
 
 import json
