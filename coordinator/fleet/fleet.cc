@@ -28,7 +28,8 @@ Index Worker::BusySlots() const {
   Index slots = 0;
   // A worker that is known only from its leases has declared no slots.
   for (const auto& [run, holding] : holdings) slots += connected ? holding.needs.Slots(profile) : 1;
-  return slots;
+  // Runs that were granted ahead wait for a slot.
+  return connected ? std::min(slots, profile.slots()) : slots;
 }
 
 Room Worker::WholeRoom() const {

@@ -1,5 +1,6 @@
 trawl_library(trawl_scheduler
-  SOURCES census.cc dispatcher.cc scheduler.cc shares.cc stragglers.cc sweep_table.cc waiting.cc
+  SOURCES census.cc dispatcher.cc lookahead.cc scheduler.cc shares.cc stragglers.cc sweep_table.cc
+          waiting.cc
   PUBLIC trawl_sweep
   PRIVATE trawl_net)
 set_source_files_properties(dispatcher.cc

@@ -10,6 +10,7 @@
 #include "common/base/error.h"
 #include "common/net/limits.h"
 #include "common/spec/search.h"
+#include "coordinator/scheduler/lookahead.h"
 
 namespace trawl::coordinator {
 namespace {
@@ -68,6 +69,19 @@ void LendCards(const Room& room, Worker::Holding& holding, v1::TrainingJob& job)
   job.mutable_cards()->Assign(holding.cards.begin(), holding.cards.end());
 }
 
+// Leases the sweep's next run for `room` to the worker. Returns false if Sweep::Grant gives none.
+bool GrantRun(Sweep& sweep, Worker& worker, const Room& room, Shares& shares, Instant now,
+              v1::SyncResponse& response) {
+  std::optional<v1::TrainingJob> job = sweep.Grant(room, worker.profile, now);
+  if (!job) return false;
+  const Lease lease = sweep.runs().at(job->lease().run()).lease();
+  worker.Hold(sweep, lease, now);
+  if (job->has_program()) LendCards(room, worker.holdings.at(lease.run), *job);
+  shares.CountLease(sweep, lease);
+  *response.add_training_jobs() = *std::move(job);
+  return true;
+}
+
 }  // namespace
 
 v1::SyncResponse Dispatcher::Sync(const v1::SyncRequest& request, Instant now,
@@ -92,6 +106,7 @@ v1::SyncResponse Dispatcher::Sync(const v1::SyncRequest& request, Instant now,
 
   ReviveLeases(worker, request, now);
   changed = SweepsOf(worker);
+  const Lookahead lookahead(worker, request);
   for (const v1::RunReport& report : request.runs()) {
     *response.add_verdicts() = Judge(worker, report, now);
   }
@@ -111,6 +126,8 @@ v1::SyncResponse Dispatcher::Sync(const v1::SyncRequest& request, Instant now,
     ReleaseUnrenewed(worker, response);
     for (Sweep* sweep : changed) sweeps_.Update(*sweep);
     GrantRuns(worker, now, response);
+    while (const std::optional<Room> room = lookahead.RoomForNext(sweeps_.shares(), fleet_))
+      GrantRun(*lookahead.sweep(), worker, *room, sweeps_.shares(), now, response);
     std::ranges::copy(SweepsOf(worker), std::back_inserter(changed));
     for (v1::TimingJob& job : timings_.TakeJobsFor(profile.id())) {
       *response.add_timing_jobs() = std::move(job);
@@ -195,17 +212,10 @@ void Dispatcher::GrantRuns(Worker& worker, Instant now, v1::SyncResponse& respon
     Sweep* const sweep = sweeps_.shares().NextSweepFor(worker.profile.id(), *room);
     if (sweep == nullptr) return;
     if (LearnsFromResults(sweep->record().spec) && ++learned_grants > kMostLearnedGrants) return;
-    std::optional<v1::TrainingJob> job = sweep->Grant(*room, worker.profile, now);
-    if (!job) {
+    if (!GrantRun(*sweep, worker, *room, sweeps_.shares(), now, response)) {
       sweeps_.Update(*sweep);
       sweeps_.shares().NoteOpenings();
-      continue;
     }
-    const Lease lease = sweep->runs().at(job->lease().run()).lease();
-    worker.Hold(*sweep, lease, now);
-    if (job->has_program()) LendCards(*room, worker.holdings.at(lease.run), *job);
-    sweeps_.shares().CountLease(*sweep, lease);
-    *response.add_training_jobs() = *std::move(job);
   }
 }
 

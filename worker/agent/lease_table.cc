@@ -148,25 +148,26 @@ void LeaseTable::RestoreSlots() {
 }
 
 void LeaseTable::RecordCrash(std::string_view reason) {
-  for (auto& [key, lease] : leases_) {
-    if (lease.Ended()) continue;
-    lease.end_reason = v1::RunReport::MISHAP_CRASHED;
-    lease.error = reason;
-  }
-  AbandonTimings();
+  EndAll([](const LeaseKey& /*lease*/) { return true; }, v1::RunReport::MISHAP_CRASHED, reason);
 }
 
 void LeaseTable::RecordKill(const std::set<LeaseKey>& stalled, std::string_view reason) {
-  for (auto& [key, lease] : leases_) {
-    if (lease.Ended()) continue;
-    const bool has_stalled = stalled.contains(key);
-    lease.end_reason = has_stalled ? v1::RunReport::MISHAP_STALLED : v1::RunReport::MISHAP_YIELDED;
-    if (has_stalled) lease.error = reason;
-  }
-  AbandonTimings();
+  EndAll([&](const LeaseKey& lease) { return stalled.contains(lease); },
+         v1::RunReport::MISHAP_STALLED, reason);
 }
 
-void LeaseTable::AbandonTimings() {
+void LeaseTable::EndAll(const std::function<bool(const LeaseKey&)>& is_suspect, EndReason mishap,
+                        std::string_view reason) {
+  std::map<Index, Lease*> by_place;
+  for (auto& [key, lease] : leases_) {
+    if (!lease.Ended()) by_place.emplace(lease.place, &lease);
+  }
+  Index slots_left = full_slots_;
+  for (const auto& [place, lease] : by_place) {
+    const bool is_blamed = slots_left-- > 0 && is_suspect(LeaseKey(lease->job.lease()));
+    lease->end_reason = is_blamed ? mishap : v1::RunReport::MISHAP_YIELDED;
+    if (is_blamed) lease->error = reason;
+  }
   for (auto& [id, report] : timings_) {
     if (!report) report.emplace().set_id(id);
   }
@@ -189,7 +190,7 @@ void LeaseTable::RecordUpload(Upload upload, bool stored) {
 Index LeaseTable::busy_slots() const {
   Index slots = 0;
   for (const auto& [key, lease] : leases_) slots += std::max<Index>(lease.job.program().cores(), 1);
-  return slots;
+  return std::min(slots, full_slots_);
 }
 
 Orders LeaseTable::YieldAll() {
@@ -271,7 +272,11 @@ v1::SyncRequest LeaseTable::NextRequest() {
 
 Orders LeaseTable::Apply(const v1::SyncRequest& request, const v1::SyncResponse& response) {
   lease_time_ = Seconds(response.lease_seconds());
-  for (const v1::RunReport& sent : request.runs()) Acknowledge(sent);
+  std::set<LeaseKey> reported;
+  for (const v1::RunReport& sent : request.runs()) {
+    Acknowledge(sent);
+    reported.emplace(sent.lease());
+  }
   for (const v1::TimingReport& sent : request.timings()) timings_.erase(sent.id());
 
   Orders orders;
@@ -279,14 +284,11 @@ Orders LeaseTable::Apply(const v1::SyncRequest& request, const v1::SyncResponse&
   for (const v1::TrainingJob& job : response.training_jobs()) {
     // A database restored from a backup can grant again the very lease that it has just stopped,
     // whose run is still winding down. Left unreported, it comes back under the next number.
-    const auto is_same = [&](const v1::RunReport& sent) {
-      return LeaseKey(sent.lease()) == LeaseKey(job.lease());
-    };
-    if (std::ranges::any_of(request.runs(), is_same)) continue;
+    if (reported.contains(LeaseKey(job.lease()))) continue;
     // The coordinator should never send a program to a worker that does not allow them.
     if (job.has_program() && !profile_.allows_commands()) continue;
-    const Lease lease{.job = job, .samples = job.checkpoint().samples()};
-    if (leases_.try_emplace(LeaseKey(job.lease()), lease).second) {
+    Lease lease{.job = job, .place = ++grants_, .samples = job.checkpoint().samples()};
+    if (leases_.try_emplace(LeaseKey(job.lease()), std::move(lease)).second) {
       *orders.add_training_jobs() = job;
     }
   }
@@ -337,11 +339,17 @@ Seconds LeaseTable::SyncInterval() const {
     if (report) return Seconds::zero();
   }
   Seconds interval = std::max(*lease_time_ / kHeartbeatsPerLease, kTrialInterval);
+  Index settled = 0;
   for (const auto& [key, lease] : leases_) {
-    if (Settled(lease)) return Seconds::zero();  // Its core is idle until the answer comes.
-    interval = std::min(interval, HasTrialToReport(lease) ? kTrialInterval : kBusyInterval);
+    const bool is_settled = Settled(lease);
+    if (is_settled) ++settled;
+    const bool has_result = is_settled || HasTrialToReport(lease);
+    interval = std::min(interval, has_result ? kTrialInterval : kBusyInterval);
   }
-  return interval;
+  // A slot with no run to take is idle until the answer comes. Of the runs that were granted ahead,
+  // one half is reported while the other half trains.
+  const Index others = std::ssize(leases_) - settled;
+  return settled > 0 && others <= std::max(settled, full_slots_) ? Seconds::zero() : interval;
 }
 
 }  // namespace trawl::worker

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,6 +17,9 @@ namespace trawl::worker {
 
 // A worker's side of the Sync protocol: the leases that it holds, and what it has yet to get
 // acknowledged. It has no network, clock or thread, so a simulator can drive it.
+//
+// It may hold more short runs than it has slots. The training process starts them in the order of
+// their grants, and reports a run's end before it starts another in that slot.
 class LeaseTable {
  public:
   // A request takes no more epochs once it holds this much. Small enough that a backlog does not
@@ -33,7 +37,7 @@ class LeaseTable {
   // has shared is handed back, and the slots are lowered for as long as its sweep has runs here.
   // `file` is as in WithFile.
   void Record(News news, const std::shared_ptr<const TemporaryFile>& file = nullptr);
-  // Ends every run and timing job that was under way.
+  // Ends every run and timing job. Runs that were still waiting for a slot are not blamed.
   void RecordCrash(std::string_view reason);
   // Ends the work of a process that was killed on purpose. Only the `stalled` runs are blamed.
   void RecordKill(const std::set<LeaseKey>& stalled, std::string_view reason);
@@ -68,6 +72,7 @@ class LeaseTable {
  private:
   struct Lease {
     v1::TrainingJob job;
+    Index place = 0;  // In the order of all grants.
     Index samples = 0;
     Index epochs_trained = 0;
     std::deque<v1::EpochReport> unacknowledged;
@@ -93,10 +98,13 @@ class LeaseTable {
                    const std::shared_ptr<const TemporaryFile>& file);
   void RecordCheckpoint(Lease& lease, v1::Checkpoint checkpoint,
                         const std::shared_ptr<const TemporaryFile>& file);
+  // Ends every run and timing job. The suspects that had a slot end with `mishap`, and the other
+  // runs are handed back.
+  void EndAll(const std::function<bool(const LeaseKey&)>& is_suspect, EndReason mishap,
+              std::string_view reason);
   void Forget(const v1::LeaseId& lease);
   void LowerSlots(Lease& crowded);
   void RestoreSlots();
-  void AbandonTimings();
   // Adds the size of the report to `bytes`.
   v1::RunReport Report(const Lease& lease, Index& bytes);
   void Acknowledge(const v1::RunReport& sent);
@@ -107,6 +115,7 @@ class LeaseTable {
   std::string crowded_sweep_;  // The last sweep for which the slots were lowered.
   Index batch_bytes_;
   Index sequence_ = 0;
+  Index grants_ = 0;
   Index samples_trained_ = 0;
   std::optional<Seconds> lease_time_;  // Absent until the first answer.
   bool backlog_ = false;

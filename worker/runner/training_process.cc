@@ -42,8 +42,7 @@ class TrainingProcess {
                  .pool = pool_,
                  .launcher = launcher_,
                  .make_engine = make_engine,
-                 .checkpoint_interval = checkpoint_interval,
-                 .send_news = [this] { ReportRuns(); }} {
+                 .checkpoint_interval = checkpoint_interval} {
     for (Index slot = 0; slot < capacity.cores; ++slot)
       threads_.emplace_back(std::bind_front(&TrainingProcess::ExecuteRuns, this));
     threads_.emplace_back(std::bind_front(&TrainingProcess::ExecuteTimings, this));
@@ -92,27 +91,40 @@ class TrainingProcess {
     socket_.Send(news);
   }
 
+  // Adds the run's report to `news`, and sends that if it can take no more. It needs the lock.
+  void AddReport(Run& run, News& news) {
+    if (run.ended()) *news.add_ended() = run.lease();
+    if (run.TakeSignOfLife()) *news.add_lively() = run.lease();
+    AddTime(run.timer(), *news.mutable_spent());
+    v1::RunReport& report = *news.add_runs();
+    std::shared_ptr<const TemporaryFile> file;
+    report = run.TakeReport(&file);
+    // Several of the largest checkpoints would not fit in one message.
+    if (file || report.has_checkpoint() || report.ByteSizeLong() > kMostInlineBytes)
+      socket_.Send(std::exchange(news, {}), file.get());
+  }
+
+  void ReportRun(Run& run) {
+    const std::scoped_lock lock(mutex_);
+    News news;
+    AddReport(run, news);
+    if (!news.runs().empty()) socket_.Send(news);
+  }
+
   void ReportRuns() {
     const std::scoped_lock lock(mutex_);
     News news;
-    for (auto& [key, run] : runs_) {
-      if (run->ended()) *news.add_ended() = run->lease();
-      if (run->TakeSignOfLife()) *news.add_lively() = run->lease();
-      AddTime(run->timer(), *news.mutable_spent());
-      v1::RunReport& report = *news.add_runs();
-      std::shared_ptr<const TemporaryFile> file;
-      report = run->TakeReport(&file);
-      // Several of the largest checkpoints would not fit in one message.
-      if (file || report.has_checkpoint() || report.ByteSizeLong() > kMostInlineBytes)
-        socket_.Send(std::exchange(news, {}), file.get());
-    }
+    for (auto& [key, run] : runs_) AddReport(*run, news);
     if (!news.runs().empty()) socket_.Send(news);
   }
 
   void ExecuteRuns(const std::stop_token& ending) {
+    RunContext context = context_;
     while (Run* const run = queued_runs_.Take(ending).value_or(nullptr)) {
-      run->Execute(context_);
-      ReportRuns();
+      context.send_news = [this, run] { ReportRun(*run); };
+      run->Execute(context);
+      // The agent relies on this to tell which runs were under way if the process dies.
+      ReportRun(*run);
       const std::scoped_lock lock(mutex_);
       runs_.erase(LeaseKey(run->lease()));
     }

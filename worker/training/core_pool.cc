@@ -75,7 +75,8 @@ void CorePool::Help() {
     if (JobNeedingHelp() != nullptr) continue;
     const Index seen = jobs_opened_;
     lock.unlock();
-    Linger([&] { return jobs_opened_ != seen || idle_ <= 0; });
+    // Once every core is idle, the run that was helped has ended and no step is coming.
+    Linger([&] { return jobs_opened_ != seen || idle_ <= 0 || idle_ >= cores(); });
     lock.lock();
   }
 }
