@@ -67,6 +67,10 @@ std::optional<EncodedCheckpoint> TrainingLoop::Save() {
   saved_ = position;
   const Activity interrupted = timer_.Begin(Activity::kCheckpointing);
   Checkpoint state = trainer_.Save();
+  if (set_aside_) {
+    set_aside_->carried = std::move(state.model.carried);
+    state.model = *set_aside_;
+  }
   std::optional<EncodedCheckpoint> encoded;
   if (std::isfinite(position.loss) && AllFinite(state.errors)) {
     state.position.seconds = Seconds(Clock::now() - schedule_.start).count();
@@ -95,13 +99,11 @@ std::optional<EpochResult> TrainingLoop::TrainEpoch(Index epoch, const Trainer::
     result.weights = [this, now = FiniteWeights(epoch)] { return EncodeWeights(layout_, now); };
     return result;
   }
-  if (stopping->Improves(result.metrics)) {
-    Metrics tested = result.metrics;
-    if (!Evaluate(Part::kTest, epoch, proceed, tested)) return std::nullopt;
-    stopping->Keep(epoch, std::move(tested), EncodeWeights(layout_, FiniteWeights(epoch)));
-  }
+  if (stopping->Improves(result.metrics))
+    stopping->Keep(epoch, result.metrics, EncodeWeights(layout_, FiniteWeights(epoch)));
   result.stops_early = stopping->ShouldStopAfter(epoch);
   if (ends_trial || result.stops_early) {
+    if (!TestBestEpoch(*stopping, epoch, proceed)) return std::nullopt;
     result.best_metrics = stopping->best().metrics;
     result.weights = [&best = stopping->best()] { return best.payload; };
   }
@@ -118,6 +120,31 @@ bool TrainingLoop::Evaluate(Part part, Index epoch, const Trainer::Proceed& proc
     if (!std::isfinite(value)) throw Divergence(name, epoch);
   }
   return true;
+}
+
+// Most best epochs are bettered or pruned before a trial ends, so none is tested until then.
+bool TrainingLoop::TestBestEpoch(EarlyStopping& stopping, Index epoch,
+                                 const Trainer::Proceed& proceed) {
+  if (stopping.best().metrics.contains("test_loss")) return true;
+  Attachment best = stopping.best();
+  const std::vector<float> zeros(layout_.size);
+  set_aside_ = ExchangeModel({.weights = DecodeWeights(layout_, best.payload),
+                              .first_moment = zeros,
+                              .second_moment = zeros});
+  const bool is_tested = Evaluate(Part::kTest, epoch, proceed, best.metrics);
+  ExchangeModel(*std::exchange(set_aside_, std::nullopt));
+  if (is_tested) stopping.Restore(std::move(best));
+  return is_tested;
+}
+
+// The loss and the carried state belong to the passes over the data, and so stay as they are.
+ModelState TrainingLoop::ExchangeModel(ModelState model) {
+  const double loss = engine_->TakeLoss();
+  ModelState previous = engine_->State();
+  model.carried = previous.carried;
+  engine_->Restore(model);
+  engine_->SetLoss(loss);
+  return previous;
 }
 
 std::vector<float> TrainingLoop::FiniteWeights(Index epoch) {

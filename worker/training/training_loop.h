@@ -72,6 +72,10 @@ class TrainingLoop {
   std::optional<EpochResult> TrainEpoch(Index epoch, const Trainer::Proceed& proceed);
   // Adds the part's scores to `metrics`. Returns false if stopped.
   bool Evaluate(Part part, Index epoch, const Trainer::Proceed& proceed, Metrics& metrics);
+  // Adds the test scores to the best epoch's, unless it has them. Returns false if stopped.
+  bool TestBestEpoch(EarlyStopping& stopping, Index epoch, const Trainer::Proceed& proceed);
+  // Gives the engine other weights and moments, and returns those that it had.
+  ModelState ExchangeModel(ModelState model);
   std::vector<float> FiniteWeights(Index epoch);
 
   const TrainingData& data_;
@@ -80,6 +84,8 @@ class TrainingLoop {
   Trainer trainer_;
   TrainingSchedule schedule_;
   ActivityTimer& timer_;
+  // The model that is in training, while the engine has an earlier epoch's weights to test them.
+  std::optional<ModelState> set_aside_;
   bool resumed_ = false;
   Position saved_;
   Clock::time_point saved_at_;

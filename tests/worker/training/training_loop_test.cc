@@ -5,6 +5,7 @@
 #include "tests/support/errors.h"
 #include "tests/support/series.h"
 #include "tests/worker/training/scripted_engine.h"
+#include "worker/engines/native/native_engine.h"
 
 namespace trawl {
 namespace {
@@ -105,6 +106,57 @@ TEST_F(TrainingLoopTest, RemembersItsBestEpochThroughACheckpointAndStopsEarly) {
   EXPECT_TRUE(last.stops_early);
   EXPECT_THAT(last.best_metrics, Contains(Pair("best_epoch", 2)));
   EXPECT_THAT(trials, ElementsAre(4));
+}
+
+TEST_F(TrainingLoopTest, TestsItsBestEpochOnceAndOnlyWhereATrialEnds) {
+  script.losses = {5, 4, 1, 2, 3};
+  schedule.trial_epochs = {4, 5};
+  schedule.early_stopping.emplace(0, "train_loss", /*maximize=*/false);
+  Index predictions = 0;
+  script.on_predict = [&] { ++predictions; };
+  TrainingLoop loop = MakeLoop();
+  Train(loop);
+  EXPECT_EQ(predictions, 5 + 1);
+  EXPECT_THAT(last.best_metrics, Contains(Pair("best_epoch", 3)));
+  EXPECT_TRUE(last.best_metrics.contains("test_loss"));
+}
+
+TEST_F(TrainingLoopTest, TestingAnEarlierEpochChangesNoBitEvenIfItIsInterrupted) {
+  recipe.batch_size = 8;
+  recipe.averaging = 0.9;
+  CorePool pool(1);
+  const auto make_loop = [&] {
+    return TrainingLoop(recipe, series, MakeNativeEngine(recipe, series, pool), schedule, timer);
+  };
+  const auto train_to = [&](Index epochs) {
+    schedule.trial_epochs = {epochs};
+    TrainingLoop loop = make_loop();
+    Train(loop);
+    return last.metrics;
+  };
+  Metrics first = train_to(1);
+  first["best_epoch"] = 1;
+  const double third_loss = train_to(3).at("val_loss");
+
+  // The first epoch has the highest loss, so it stays the best.
+  schedule.early_stopping.emplace(0, "train_loss", /*maximize=*/true);
+  schedule.trial_epochs = {2, 3};
+  schedule.checkpoint_interval = Seconds::zero();
+  std::vector<std::string> saved;
+  make_loop().Train(
+      {.proceed = [] { return true; },
+       .on_checkpoint = [&](const EncodedCheckpoint& one) { saved.push_back(one.bytes); },
+       .on_epoch = [&](EpochResult result) { last = std::move(result); }});
+  EXPECT_EQ(last.best_metrics, first);
+  EXPECT_EQ(last.metrics.at("val_loss"), third_loss);
+
+  // The last checkpoint of the second epoch is in the middle of its test.
+  std::erase_if(saved, [](const auto& bytes) { return ReadCheckpointPosition(bytes).epochs != 1; });
+  TrainingLoop resumed = make_loop();
+  resumed.Resume(saved.back());
+  Train(resumed);
+  EXPECT_EQ(last.best_metrics, first);
+  EXPECT_EQ(last.metrics.at("val_loss"), third_loss);
 }
 
 TEST_F(TrainingLoopTest, RefusesACheckpointThatIsPastAnOpenTrial) {
