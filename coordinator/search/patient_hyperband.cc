@@ -1,0 +1,45 @@
+#include "coordinator/search/patient_hyperband.h"
+
+#include <algorithm>
+#include <set>
+
+#include "common/spec/search.h"
+
+namespace trawl::coordinator {
+
+PatientHyperband::PatientHyperband(const v1::Spec& spec, Index most_patience)
+    : ranks_(spec), most_patience_(most_patience), last_epoch_(TrialEpochs(spec).back()) {
+  // Each job lists these epochs and a restart reads them, so they must be few.
+  constexpr Index kEpochsPerGap = 32;
+  std::set<Index> epochs(ranks_.rungs().begin(), ranks_.rungs().end());
+  for (Index epoch = 1; epoch < last_epoch_; epoch += std::max<Index>(epoch / kEpochsPerGap, 1))
+    epochs.insert(epoch);
+  epochs.insert(last_epoch_);
+  epochs_.assign(epochs.begin(), epochs.end());
+}
+
+void PatientHyperband::Tell(Index run, Index epoch, double score) {
+  Curve& curve = curves_[run];
+  if (epoch <= curve.epochs || !std::ranges::binary_search(epochs_, epoch)) return;
+  curve.epochs = epoch;
+  if (score < curve.best_score) {
+    curve.best_score = score;
+    curve.best_epoch = epoch;
+  }
+  ranks_.Tell(run, epoch, curve.best_score);
+  const bool has_finished = epoch == last_epoch_ || epoch - curve.best_epoch >= most_patience_;
+  if (has_finished && curve.best_score < best_finished_.best_score) best_finished_ = curve;
+}
+
+std::optional<Index> PatientHyperband::RungLost(Index run) const {
+  if (const std::optional<Index> rung = ranks_.RungLost(run)) return rung;
+  const auto found = curves_.find(run);
+  if (found == curves_.end()) return std::nullopt;
+  const auto& [epochs, best_epoch, best_score] = found->second;
+  if (epochs < ranks_.rungs().front() || best_score <= best_finished_.best_score)
+    return std::nullopt;
+  return epochs >= std::min(2 * best_epoch, best_finished_.epochs) ? std::optional(epochs)
+                                                                   : std::nullopt;
+}
+
+}  // namespace trawl::coordinator
