@@ -59,7 +59,7 @@ bench: configure
 	@$(within) peers -- python bench/training.py --build $(BUILD) $(BENCH_FLAGS)
 
 bench-sweeps: build
-	@$(within) build -- python bench/sweeps.py --build $(BUILD)
+	@$(within) build -- python bench/sweeps.py --build $(BUILD) $(BENCH_FLAGS)
 
 bench-files: build
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target to_parquet

@@ -1,13 +1,18 @@
-"""Times whole sweeps through the real programs: scaling, start-up, `plan` and memory."""
+"""Times whole sweeps through the real programs: scaling, start-up, `plan`, memory and trials."""
 
 import argparse
 import json
 import math
 import random
+import resource
+import shutil
+import sqlite3
 import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +21,7 @@ from tables import print_header, print_row
 
 Parameters = dict[str, object]
 
+THREE_LOOPS = Path(__file__).resolve().parent.parent / "examples" / "three_loops.yaml"
 LSTM16: Parameters = {"layers": 2, "neurons": 16, "window": 60, "dropout": 0.2, "epochs": 2}
 TINY: Parameters = {"neurons": 4, "window": 4, "batch_size": 256, "epochs": 1}
 PLANNED: dict[str, Parameters] = {
@@ -34,17 +40,29 @@ def rates(count: int) -> Parameters:
 @dataclass
 class Outcome:
     seconds: float
+    cpu_seconds: float  # Of the command, its coordinator and its worker.
     document: Any
 
 
-class Workspace:
-    """A folder with 10,000 rows of data, in which every command gets a new state directory."""
+def measure(command: list[str | Path]) -> Outcome:
+    def cpu_seconds() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
 
-    def __init__(self, trawl: Path, folder: Path) -> None:
-        self.trawl, self.folder = trawl, folder
+    cpu_before, start = cpu_seconds(), time.perf_counter()
+    result = subprocess.run(command, capture_output=True, check=True)
+    seconds = time.perf_counter() - start
+    return Outcome(seconds, cpu_seconds() - cpu_before, json.loads(result.stdout))
+
+
+class Workspace:
+    """A folder with a noisy wave for data, in which every command gets a new state directory."""
+
+    def __init__(self, trawl: Path, folder: Path, rows: int = 10_000) -> None:
+        self.trawl, self.folder = trawl, Path(tempfile.mkdtemp(dir=folder))
         noise = random.Random(0)
-        rows = (f"{math.sin(row / 9) + noise.gauss(0, 0.1):.4f}\n" for row in range(10_000))
-        (folder / "data.csv").write_text("y\n" + "".join(rows))
+        values = (f"{math.sin(row / 9) + noise.gauss(0, 0.1):.4f}\n" for row in range(rows))
+        (self.folder / "data.csv").write_text("y\n" + "".join(values))
 
     def command(self, verb: str, parameters: Parameters, cores: int) -> list[str | Path]:
         spec = self.folder / "sweep.yaml"
@@ -54,10 +72,7 @@ class Workspace:
         return [self.trawl, verb, spec, f"--cores={cores}", f"--state={state}", "--format=json"]
 
     def time(self, verb: str, parameters: Parameters, cores: int = 2) -> Outcome:
-        command = self.command(verb, parameters, cores)
-        start = time.perf_counter()
-        result = subprocess.run(command, capture_output=True, check=True)
-        return Outcome(time.perf_counter() - start, json.loads(result.stdout))
+        return measure(self.command(verb, parameters, cores))
 
 
 def worker_megabytes(pid: int) -> float:
@@ -119,19 +134,77 @@ def report_memory(workspace: Workspace) -> None:
     print_row("A worker's memory, early and late in 10,000 runs", f"{early:.1f}, {late:.1f} MB")
 
 
+def report_trials(workspace: Workspace, rounds: int) -> None:
+    trials = 10_000
+    outcomes = [workspace.time("run", TINY | rates(trials)) for _ in range(rounds)]
+    if any(one.document["sweep"]["trial_counts"]["completed"] != trials for one in outcomes):
+        raise RuntimeError("some of the near-empty trials did not complete")
+    seconds = statistics.median(one.seconds for one in outcomes)
+    cpu_seconds = statistics.median(one.cpu_seconds for one in outcomes)
+    print_row("10,000 near-empty trials: trials a second", f"{trials / seconds:,.0f}")
+    print_row("The same: processor time for a trial", f"{1000 * cpu_seconds / trials:.2f} ms")
+
+
+def report_three_loops(trawl: Path, folder: Path, data: Path) -> None:
+    shutil.copy(data, folder / "silver.csv")
+    spec, state = shutil.copy(THREE_LOOPS, folder), folder / "three-loops"
+    run = measure([trawl, "run", spec, "--cores=2", f"--state={state}", "--format=json"])
+    # An epoch's `seconds` count from the start of its run.
+    with closing(sqlite3.connect(state / "trawl.db")) as database:
+        first, pruned, others = database.execute(
+            """WITH times AS (
+                 SELECT min(seconds) AS first, max(seconds) - min(seconds) AS later,
+                        run IN (SELECT run FROM trial_results WHERE state = 'pruned') AS pruned
+                 FROM epoch_history GROUP BY run)
+               SELECT total(first), total(later * pruned), total(later * NOT pruned) FROM times"""
+        ).fetchone()
+    sweep, winner = run.document["sweep"], run.document["trials"][0]
+    print_row("`examples/three_loops.yaml`: duration", f"{run.seconds:.0f} s")
+    print_row("The same: epochs trained", str(sweep["epochs_trained"]))
+    print_row("The same: processor time", f"{run.cpu_seconds:.0f} s")
+    for name, seconds in {
+        "every run's first epoch": first,
+        "later epochs of pruned runs": pruned,
+        "later epochs of the other runs": others,
+        "no recorded epoch": 2 * run.seconds - first - pruned - others,
+    }.items():
+        print_row(f"The same: both cores' time in {name}", f"{seconds:.0f} s")
+    print_row(
+        "The same: the winner's `val_loss`, and the baseline's",
+        f"{winner['metrics']['val_loss']:.5f}, {sweep['baseline']['val_loss']:.5f}",
+    )
+
+
 def main() -> None:
+    parts: dict[str, Callable[[], None]] = {
+        "scaling": lambda: report_scaling(Workspace(trawl, folder), options.rounds),
+        "start-up": lambda: report_start_up(Workspace(trawl, folder)),
+        "plans": lambda: report_plans(Workspace(trawl, folder)),
+        "memory": lambda: report_memory(Workspace(trawl, folder)),
+        "trials": lambda: report_trials(Workspace(trawl, folder, rows=200), options.rounds),
+        "three-loops": lambda: report_three_loops(trawl, folder, options.data),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--trawl", type=Path, help="the program to time (default: the build's)")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument(
+        "--data", type=Path, help="a CSV file with a column 'close', for three-loops to run on"
+    )
     options = parser.parse_args()
+    if options.data is None:
+        if options.only == "three-loops":
+            parser.error("three-loops needs --data")
+        del parts["three-loops"]
+    trawl: Path = options.trawl or options.build / "bin" / "trawl"
     # In the build directory, because /tmp may be in memory, where commits cost nothing.
-    with tempfile.TemporaryDirectory(dir=options.build) as folder:
-        workspace = Workspace(options.build / "bin" / "trawl", Path(folder))
+    with tempfile.TemporaryDirectory(dir=options.build) as temporary:
+        folder: Path = Path(temporary)
         print_header("Whole sweeps", "Measured")
-        report_scaling(workspace, options.rounds)
-        report_start_up(workspace)
-        report_plans(workspace)
-        report_memory(workspace)
+        for name, part in parts.items():
+            if options.only in (None, name):
+                part()
 
 
 if __name__ == "__main__":
