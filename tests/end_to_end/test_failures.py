@@ -208,6 +208,19 @@ def test_only_the_run_that_keeps_crashing_fails(box: Sandbox, undisturbed: dict[
     assert box.query("SELECT crashes FROM runs ORDER BY id") == [(3,), (1,)]
 
 
+def test_a_crash_among_very_short_runs_is_counted_against_one_at_most(box: Sandbox) -> None:
+    rates = [(1000 + i) / 1e6 for i in range(1000)]
+    spec = box.spec({"neurons": 4, "window": 4, "epochs": 1, "learning_rate": rates})
+    box.start_coordinator()
+    sweep = box.submit(spec)
+    box.start_worker(cores=1)
+    eventually(lambda: box.query("SELECT 1 FROM sweeps WHERE completed > 10"))
+    for child in box.training_processes():
+        os.kill(child, signal.SIGKILL)
+    assert metrics_by_point(box.finish(sweep)) == metrics_by_point(box.run_alone(spec))
+    assert box.query("SELECT total(crashes) <= 1 FROM runs") == [(1,)]
+
+
 def test_a_small_sweep_passes_a_huge_one(box: Sandbox) -> None:
     box.start_coordinator()
     workers = [box.start_worker(), box.start_worker()]

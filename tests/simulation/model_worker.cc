@@ -1,12 +1,15 @@
 #include "tests/simulation/model_worker.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace trawl::simulation {
 namespace {
 
 constexpr Index kPatienceSeconds = 3;
+// Runs claim to be so short that the coordinator grants them ahead wherever else it may.
+constexpr double kClaimedEpochSeconds = 1e-4;
 
 }  // namespace
 
@@ -23,7 +26,8 @@ void ModelWorker::Lease::Step() {
     (*last.mutable_trial_metrics())["val_loss"] = run.loss();
     has_exited = true;
   } else if (const std::optional<v1::EpochReport> epoch = run.Step()) {
-    *unacknowledged.add_epochs() = *epoch;
+    v1::EpochReport& report = *unacknowledged.add_epochs() = *epoch;
+    report.set_seconds(kClaimedEpochSeconds * static_cast<double>(epoch->epoch()));
   }
 }
 
@@ -31,10 +35,19 @@ ModelWorker::ModelWorker(v1::WorkerProfile profile, bool sick, Dice& dice)
     : profile_(std::move(profile)), sick_(sick), dice_(dice) {}
 
 void ModelWorker::Train() {
-  const bool crash = std::ranges::any_of(
-      leases_, [](const Lease& lease) { return lease.IsTraining() && lease.run.crashes(); });
+  // The runs take the slots in the order of their grants, and the others wait.
+  std::vector<Lease*> training;
   for (Lease& lease : leases_) {
-    if (!lease.IsTraining()) continue;
+    if (lease.IsTraining()) training.push_back(&lease);
+  }
+  const auto started = std::span(training).first(std::min(std::ssize(training), profile_.slots()));
+  const bool crash =
+      std::ranges::any_of(started, [](const Lease* lease) { return lease->run.crashes(); });
+  if (crash) {
+    for (Lease* lease : training) lease->unacknowledged.set_mishap(v1::RunReport::MISHAP_YIELDED);
+  }
+  for (Lease* const held : started) {
+    Lease& lease = *held;
     v1::RunReport& report = lease.unacknowledged;
     if (sick_) {
       report.set_mishap(v1::RunReport::MISHAP_FAILED);

@@ -66,7 +66,15 @@ void Referee::SeeSync(const v1::SyncRequest& request, const v1::SyncResponse& re
   for (int i = 0; i < response.verdicts_size(); ++i) {
     SeeVerdict(worker, request.runs(i), response.verdicts(i), has_well_worker);
   }
-  for (const v1::TrainingJob& job : response.training_jobs()) SeeGrant(worker, job);
+  Index held = std::ranges::count(response.verdicts(), false, &v1::SyncResponse::Verdict::stop);
+  for (const v1::TrainingJob& job : response.training_jobs()) {
+    SeeGrant(worker, job);
+    if (++held <= request.worker().slots()) continue;
+    ++grants_ahead_;
+    Require(!job.has_program() && job.rungs().empty() &&
+                runs_.at(job.lease().run()).crashed_leases.empty(),
+            "run ", job.lease().run(), " was granted with no slot free");
+  }
 }
 
 void Referee::SeeVerdict(const std::string& worker, const v1::RunReport& report,

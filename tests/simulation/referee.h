@@ -39,6 +39,7 @@ class Referee {
   Index refusals() const { return refusals_; }
   Index rescues() const { return rescues_; }
   Index prunings() const { return prunings_; }
+  Index grants_ahead() const { return grants_ahead_; }
 
  private:
   struct Run {
@@ -73,6 +74,7 @@ class Referee {
   Index refusals_ = 0;
   Index rescues_ = 0;  // Trials that completed after a sick worker had failed their run.
   Index prunings_ = 0;
+  Index grants_ahead_ = 0;
 };
 
 }  // namespace trawl::simulation

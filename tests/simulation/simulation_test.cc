@@ -22,6 +22,7 @@ TEST(Simulation, PromisesHoldUnderFaultsAndSweepsEndOnceTheyStop) {
   Index refusals = 0;
   Index rescues = 0;
   Index prunings = 0;
+  Index grants_ahead = 0;
   for (std::uint64_t seed = first; seed - first < count; ++seed) {
     try {
       World world(seed);
@@ -31,6 +32,7 @@ TEST(Simulation, PromisesHoldUnderFaultsAndSweepsEndOnceTheyStop) {
       refusals += world.referee().refusals();
       rescues += world.referee().rescues();
       prunings += world.referee().prunings();
+      grants_ahead += world.referee().grants_ahead();
     } catch (const std::exception& error) {
       FAIL() << error.what() << "; replay it with TRAWL_SIMULATION_SEED=" << seed;
     }
@@ -42,6 +44,7 @@ TEST(Simulation, PromisesHoldUnderFaultsAndSweepsEndOnceTheyStop) {
   EXPECT_GT(refusals, Index{kSeeds});
   EXPECT_GT(rescues, Index{kSeeds});
   EXPECT_GT(prunings, Index{kSeeds});
+  EXPECT_GT(grants_ahead, Index{kSeeds});
 }
 
 }  // namespace

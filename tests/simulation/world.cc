@@ -30,6 +30,12 @@ World::World(std::uint64_t seed)
     parameter.mutable_choices()->add_values()->set_integer(14);
   AddClient(coordinator::Grid({1, 2, 3}, {2, 25}), data, dice_.Between(0, 60));
 
+  // This sweep tends to have the fleet to itself at last, and so to have runs granted ahead.
+  v1::Spec late = coordinator::Grid({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, {3});
+  AddClient(late, data, dice_.Between(120, kFaultySeconds));
+  clients_.back().request.mutable_spec()->clear_hyperband();
+  clients_.back().request.mutable_spec()->set_max_parallel(0);
+
   v1::Spec program = coordinator::Grid({1, 2, 3, 5}, {});
   program.mutable_parameters()->RemoveLast();
   program.set_task(v1::TASK_PROGRAM);

@@ -17,7 +17,7 @@
 
 namespace trawl::worker {
 
-// What the runs of a process share.
+// What a process gives a run. All but `send_news` is shared among its runs.
 struct RunContext {
   LoadedData& data;
   CorePool& pool;
@@ -25,7 +25,7 @@ struct RunContext {
   EngineFactory make_engine;
   // How long a run trains between checkpoints.
   Seconds checkpoint_interval;
-  // Sends the runs' news at once, and waits if the agent is behind. It is called when a run has
+  // Sends the run's news at once, and waits if the agent is behind. It is called when the run has
   // passed a trial or a rung, or has many epochs to report.
   std::function<void()> send_news;
 };

@@ -345,6 +345,26 @@ TEST_F(LeaseTableTest, AStallIsBlamedOnTheStalledRunAlone) {
   EXPECT_EQ(request.runs(1).mishap(), v1::RunReport::MISHAP_YIELDED);
 }
 
+TEST_F(LeaseTableTest, ACrashIsBlamedOnTheRunInTheSlotAndNotOnThoseThatWaitForIt) {
+  for (const Index run : {9, 8}) Grant(TinyJob(run, {1}));
+  Train({1, 2, 3, 4});
+  leases.RecordCrash("why");
+  const v1::SyncRequest request = leases.NextRequest();
+  EXPECT_EQ(request.runs(0).mishap(), v1::RunReport::MISHAP_UNSPECIFIED);
+  EXPECT_EQ(request.runs(1).mishap(), v1::RunReport::MISHAP_YIELDED);
+  EXPECT_EQ(request.runs(2).mishap(), v1::RunReport::MISHAP_CRASHED);
+}
+
+TEST_F(LeaseTableTest, AResultWaitsForOthersWhileMostRunsInHandAreStillToTrain) {
+  for (const Index run : {8, 9}) Grant(TinyJob(run, {1}));
+  EXPECT_EQ(leases.busy_slots(), 1);
+  Train({1, 2, 3, 4});
+  EXPECT_GT(leases.SyncInterval().count(), 0);
+  job = TinyJob(8, {1});
+  Train({1});
+  EXPECT_EQ(leases.SyncInterval().count(), 0);
+}
+
 TEST_F(LeaseTableTest, ARunThatIsOutOfGpuMemoryAloneIsReportedAsSuch) {
   Save("a", 10, v1::RunReport::MISHAP_OUT_OF_GPU_MEMORY);
   EXPECT_EQ(NextReport().mishap(), v1::RunReport::MISHAP_OUT_OF_GPU_MEMORY);
