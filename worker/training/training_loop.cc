@@ -67,9 +67,9 @@ std::optional<EncodedCheckpoint> TrainingLoop::Save() {
   saved_ = position;
   const Activity interrupted = timer_.Begin(Activity::kCheckpointing);
   Checkpoint state = trainer_.Save();
-  if (set_aside_) {
-    set_aside_->carried = std::move(state.model.carried);
-    state.model = *set_aside_;
+  if (!set_aside_.weights.empty()) {
+    set_aside_.carried = std::move(state.model.carried);
+    state.model = set_aside_;
   }
   std::optional<EncodedCheckpoint> encoded;
   if (std::isfinite(position.loss) && AllFinite(state.errors)) {
@@ -132,7 +132,7 @@ bool TrainingLoop::TestBestEpoch(EarlyStopping& stopping, Index epoch,
                               .first_moment = zeros,
                               .second_moment = zeros});
   const bool is_tested = Evaluate(Part::kTest, epoch, proceed, best.metrics);
-  ExchangeModel(*std::exchange(set_aside_, std::nullopt));
+  ExchangeModel(std::exchange(set_aside_, {}));
   if (is_tested) stopping.Restore(std::move(best));
   return is_tested;
 }

@@ -85,7 +85,8 @@ class TrainingLoop {
   TrainingSchedule schedule_;
   ActivityTimer& timer_;
   // The model that is in training, while the engine has an earlier epoch's weights to test them.
-  std::optional<ModelState> set_aside_;
+  // It is empty at other times.
+  ModelState set_aside_;
   bool resumed_ = false;
   Position saved_;
   Clock::time_point saved_at_;
