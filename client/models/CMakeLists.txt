@@ -1,3 +1,3 @@
 trawl_library(trawl_models
-  SOURCES model_choice.cc model_loader.cc program_logs.cc program_outputs.cc refits.cc
+  SOURCES final_time.cc model_choice.cc model_loader.cc program_logs.cc program_outputs.cc refits.cc
   PUBLIC trawl_predict trawl_sweeps)

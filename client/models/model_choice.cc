@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
+#include "client/models/final_time.h"
 #include "client/predict/trained_model.h"
 #include "client/view/verdict.h"
 #include "client/view/words.h"
@@ -87,6 +89,7 @@ ModelChoice ModelOf(Session& session, const v1::GetTrialResponse& found,
   ModelChoice choice{.found = found,
                      .trials = BestTrials(session.client(), found.sweep().id(), members),
                      .final = spec.ensemble() > 0};
+  choice.trials = FinalTime::Of(session.client(), found).Select(std::move(choice.trials));
   if (!choice.final || spec.metric().maximize()) return choice;
   const auto score = [&](const v1::Trial& trial) {
     return FindMetric(trial.metrics(), spec.metric().name()).value_or(0);
