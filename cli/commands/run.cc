@@ -25,6 +25,7 @@ struct SweepSource {
   std::optional<Index> season;
   std::string split;
   std::string budget;
+  std::optional<Index> seed;
   std::string name;
   std::filesystem::path attachment;
 
@@ -43,24 +44,27 @@ struct SweepSource {
               {.syntax = "N", .least = 1, .most = 1'000'000, .heading = kDataHeading});
     flags.Add("--split", &split, "Fractions or rows to train, validate and test on",
               {.syntax = "A,B,C", .heading = kDataHeading});
-    flags.Add("--budget", &budget, "How long to search for, such as 10m",
+    flags.Add("--budget", &budget, "How long to take in all, such as 10m",
               {.syntax = "DURATION", .heading = kDataHeading});
+    flags.Add("--seed", &seed, "Another gives other random draws (default: 0)",
+              {.syntax = "N", .heading = kDataHeading});
     AddDialect(flags, reading.dialect);
   }
 };
 
 ingest::SweepInput ReadSource(const SweepSource& source, const client::LocalWorker& worker) {
-  const auto& [path, reading, horizon, season, split, budget, name, attachment] = source;
+  const auto& [path, reading, horizon, season, split, budget, seed, name, attachment] = source;
   if (reading.targets.empty() &&
       (ingest::KindOf(path) != ingest::FileKind::kTable || ingest::IsJsonSpec(path))) {
     RequireNoDataFlags(reading, horizon || season || !split.empty());
     if (!budget.empty())
       throw BadInput("--budget goes with a data file and --target; a spec has 'max_duration'");
+    if (seed) throw BadInput("--seed goes with a data file and --target; a spec has 'seed'");
     return ingest::ReadSweepInput(path);
   }
   if (IsSpec(path))
     throw BadInput("--target goes with a data file; a spec has its 'target' under 'data'");
-  ingest::DefaultSweepOptions sweep{.cores = MachineCapacity().cores};
+  ingest::DefaultSweepOptions sweep{.cores = MachineCapacity().cores, .seed = seed.value_or(0)};
   if (worker.cores > 0) sweep.cores = std::min(worker.cores, sweep.cores);
   if (!split.empty()) sweep.split = ingest::ParseSplit(split);
   if (!budget.empty()) {

@@ -128,11 +128,14 @@ def test_the_default_sweep_finds_a_split_for_very_few_rows(box: Sandbox, rows: i
 
 def test_a_budget_makes_the_default_sweep_a_search_of_that_length(box: Sandbox) -> None:
     write_shops(box, {"a": weekly(10, 700), "b": weekly(500, 700, seed=1)})
-    output, said = box.trawl("run", *SHOPS, "--budget", "3s")
+    output, said = box.trawl("run", *SHOPS, "--budget", "5s", "--seed", "3")
     assert re.search(r"max_duration: 2\S*s", said)
+    assert "method: random" in said and "seed: 3" in said
+    assert "Training" not in box.trawl("predict", "--level", "80")[1]
     assert "It is better than the baseline of repeating the last season (7 rows)" in output
     assert "must be a time" in box.trawl("run", *SHOPS, "--budget", "soon", status=2)[1]
     assert "max_duration" in box.trawl("run", box.spec(), "--budget", "5s", status=2)[1]
+    assert "a spec has 'seed'" in box.trawl("run", box.spec(), "--seed", "1", status=2)[1]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <limits>
 
+#include "common/spec/final_share.h"
 #include "ingest/datasets/splitting.h"
 #include "ingest/specs/default_spec.h"
 #include "ingest/specs/default_split.h"
@@ -102,7 +103,7 @@ TEST(DefaultSpec, IsValidAtEverySizeAndHasATimeLimit) {
     std::vector<std::string> notes;
     SplitSeries(dataset, request.split = DefaultSplit(dataset), "", notes);
     for (const std::optional<Seconds> budget :
-         {std::optional<Seconds>(), std::optional(Seconds(60))}) {
+         std::vector<std::optional<Seconds>>{{}, Seconds(10), Seconds(60), Seconds(1e7)}) {
       const SpecFile file = ParseSpec(
           DefaultSpecText(request, dataset, {.cores = 2, .budget = budget}), "sweep.yaml");
       ValidateSpecForData(file.spec, dataset.shape());
@@ -110,7 +111,13 @@ TEST(DefaultSpec, IsValidAtEverySizeAndHasATimeLimit) {
       EXPECT_EQ(file.data.reading.targets, request.reading.targets);
       EXPECT_EQ(file.data.reading.features, request.reading.features);
       EXPECT_EQ(std::get<SplitFractions>(file.data.split), std::get<SplitFractions>(request.split));
-      EXPECT_EQ(file.spec.max_duration_seconds(), budget ? 39 : 70);
+      const double search = file.spec.max_duration_seconds();
+      if (!budget) {
+        EXPECT_EQ(search, 70);
+        continue;
+      }
+      EXPECT_LT((1 + kFinalShare) * search, budget->count());
+      EXPECT_GT((1 + kFinalShare) * search, (0.95 * budget->count()) - 8);
     }
   }
 }
