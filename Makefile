@@ -9,7 +9,7 @@ within = scripts/within.sh
 
 .PHONY: build demo test lint format sanitize fuzz bench bench-sweeps bench-files bench-search
 .PHONY: bench-tune
-.PHONY: bench-load bench-quality configure clean build-cuda package package-cuda test-deploy
+.PHONY: bench-budgets bench-load bench-quality configure clean build-cuda package package-cuda test-deploy
 .PHONY: test-frameworks
 
 build: configure
@@ -76,6 +76,10 @@ bench-quality: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target engine_timer programs
 	@$(within) forecasts -- python -B bench/forecasts.py --build $(BUILD) $(BENCH_FLAGS)
 	@$(within) peers -- python -B bench/quality.py --build $(BUILD) $(BENCH_FLAGS)
+
+bench-budgets: configure
+	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target programs
+	@$(within) forecasts -- python -B bench/budgets.py --build $(BUILD) $(BENCH_FLAGS)
 
 bench-load: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS) --target load trawl-coordinator

@@ -114,6 +114,9 @@ def tourism_monthly(folder: Path) -> Competition:
     )
 
 
+READERS = {"m4": m4_hourly, "tourism": tourism_monthly}
+
+
 def shortened(competition: Competition, count: int, seasons: range) -> Competition:
     """Evenly spaced series among those that are long enough, cut to each of `seasons` in turn."""
     season = competition.season

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ class Sweep:
     state: str
     metrics: dict[str, float]
     verdict: str | None
+    # The command's wall time, from reading the file to the final forecast.
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,11 @@ class Trawl:
         """Runs the default sweep in a new state directory."""
         state = tempfile.mkdtemp(dir=self.folder)
         arguments = [str(file), f"--target={target}", f"--horizon={horizon}", "--format=json"]
+        start = time.perf_counter()
         document = json.loads(self.call(state, "run", *arguments, *flags, *self.flags))
+        seconds = time.perf_counter() - start
         verdict = document["sweep"].get("verdict") or {}
-        return Sweep(state, document["trials"][0]["metrics"], verdict.get("outcome"))
+        return Sweep(state, document["trials"][0]["metrics"], verdict.get("outcome"), seconds)
 
     def time_trial(self, data: Mapping[str, object], parameters: Mapping[str, object]) -> float:
         """The seconds that one trial trains for on one core."""
@@ -55,8 +60,8 @@ class Trawl:
         document = json.loads(self.call(str(state), "run", str(spec), "--cores=1", "--format=json"))
         return float(document["trials"][0]["seconds"])
 
-    def forecast(self, competition: Competition) -> tuple[list[Forecast], str | None]:
-        """Returns each series' forecast from one sweep on them all, and that sweep's verdict."""
+    def forecast(self, competition: Competition) -> tuple[list[Forecast], Sweep]:
+        """Returns each series' forecast from one sweep on them all, and that sweep."""
         file = self.folder / "history.csv"
         competition.write_history(file)
         group = ["--group=series"] if len(competition.series) > 1 else []
@@ -69,7 +74,7 @@ class Trawl:
             Forecast(*([float(row[column]) for row in rows[series.name]] for column in columns))
             for series in competition.series
         ]
-        return forecasts, sweep.verdict
+        return forecasts, sweep
 
 
 class StatsForecast:

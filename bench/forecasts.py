@@ -93,8 +93,8 @@ def run_peer(competition: Competition) -> tuple[Result, Result]:
 
 
 def compete(bench: Bench, title: str, competition: Competition, bar: float, aim: float) -> None:
-    (forecasts, verdict), seconds = timed(lambda: bench.trawl.forecast(competition))
-    mase = Result(competition.mase(forecasts), seconds, tally([verdict]))
+    (forecasts, sweep), seconds = timed(lambda: bench.trawl.forecast(competition))
+    mase = Result(competition.mase(forecasts), seconds, tally([sweep.verdict]))
     coverage = replace(mase, figure=competition.coverage(forecasts))
     peer_mase, peer_coverage = run_peer(competition) if bench.peers else (None, None)
     report(f"{title}, MASE", ".3f", Goal(bar), Goal(aim), mase, peer_mase)
@@ -162,7 +162,7 @@ def short(bench: Bench) -> None:
     )
     peer, _ = run_peer(cut)
     ratio = cut.mase([forecasts[0] for forecasts, _ in runs]) / peer.figure
-    ours = Result(ratio, seconds, tally(verdict for _, verdict in runs))
+    ours = Result(ratio, seconds, tally(sweep.verdict for _, sweep in runs))
     title = "20 Tourism series of 8 to 12 years, one at a time, MASE over AutoETS's"
     report(title, ".3f", Goal(1.0), Goal(0.9), ours, replace(peer, figure=1))
 
