@@ -22,6 +22,7 @@ Dataset MadeUpDataset(const Recipe& recipe) {
                   .split = {.train = rows},
                   .season = 1};
   for (Index i = 0; i < std::ssize(dataset.values); ++i) dataset.values[i] = kNoise.Bell(i);
+  for (Index row = 1; recipe.min_history > 0 && row < rows; row += 7) dataset.gaps.push_back(row);
   return dataset;
 }
 

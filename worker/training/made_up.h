@@ -8,7 +8,7 @@
 
 namespace trawl {
 
-// Noise to time or to check a model on.
+// Noise to time or to check a model on. For a recipe with a `min_history`, its series has gaps.
 std::unique_ptr<const TrainingData> MadeUpData(const Recipe& recipe);
 
 // Returns a full batch of MadeUpData, of the average length. Each `draw` gives another.

@@ -215,6 +215,21 @@ TEST_F(CheckTest, RefusesACardThatDisagrees) {
                                          HasSubstr("differs from the CPU's"))));
 }
 
+TEST_F(CheckTest, RefusesACardThatTrainsOnGaps) {
+  Spoil<libtorch::GatherTargets<float>>(false, [](auto& kernel) { kernel.known = nullptr; });
+  EXPECT_THAT([&] { CheckDevice(card); },
+              ThrowsMessage<Error>(HasSubstr("in a GRU over segments")));
+}
+
+TEST_F(CheckTest, NamesTheTensorThatAWrongAverageSpoilsMost) {
+  const double share = 0.5;
+  Spoil<libtorch::UpdateWeights<float>>(false,
+                                        [&](auto& kernel) { kernel.average_share = &share; });
+  EXPECT_THAT([&] { CheckDevice(card); },
+              ThrowsMessage<Error>(HasSubstr(
+                  "in a GRU over segments, the change in the weights (most in linear.kernel)")));
+}
+
 TEST_F(CheckTest, RefusesACardWhoseNumbersAreNotFinite) {
   const double rate = NAN;
   Spoil<libtorch::UpdateWeights<float>>(false, [&](auto& kernel) { kernel.rate = &rate; });
@@ -232,7 +247,8 @@ TEST_F(CheckTest, TurnsOffAReplayThatFreezesAdamsRate) {
 
 TEST_F(CheckTest, TurnsOffGraphsThatCannotBeRecorded) {
   card.on_record = [] { throw std::runtime_error("not permitted when capturing"); };
-  EXPECT_EQ(CheckDevice(card).graph_problem, "not permitted when capturing");
+  EXPECT_EQ(CheckDevice(card).graph_problem,
+            "in a bidirectional LSTM, not permitted when capturing");
 }
 
 TEST_F(CheckTest, RefusesACardThatAGraphBringsDown) {

@@ -1,6 +1,6 @@
 trawl_library(trawl_libtorch
-  SOURCES card_errors.cc check.cc cpu_device.cc flat_layout.cc libtorch_engine.cc model.cc
-          step_queue.cc stream_threads.cc
+  SOURCES card_errors.cc check.cc check_cases.cc cpu_device.cc flat_layout.cc libtorch_engine.cc
+          model.cc step_queue.cc stream_threads.cc
   PUBLIC trawl_training
   PRIVATE LibTorch::cpu)
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <limits>
 #include <utility>
 #include <vector>
 
+#include "worker/engines/libtorch/check_cases.h"
 #include "worker/training/made_up.h"
 
 namespace trawl::libtorch {
@@ -16,146 +16,116 @@ struct Outcome {
   std::vector<float> loss;
   std::vector<float> gradient;
   std::vector<float> movement;
-  std::vector<float> forecasts;
+  std::vector<float> predictions;
 };
 
 // Full and short batches take turns, so each graph is replayed after the others have run.
+std::vector<Window> CheckBatch(const Recipe& recipe, Index step) {
+  std::vector<Window> windows = MadeUpBatch(recipe, step);
+  if (step % 2 == 0) windows.resize(DivideUp(recipe.batch_size, 2));
+  Window& last = windows.back();
+  switch (recipe.model.input.kind) {
+    case InputKind::kWindow:
+      // A history of one row is padded into a constant window, which has no deviation to scale by.
+      if (recipe.history() == 1) {
+        last.padding = last.steps - 1;
+        last.period = 1;
+      }
+      break;
+    case InputKind::kSequence:
+    case InputKind::kTokens: last.steps = DivideUp(last.steps, 2); break;
+    case InputKind::kImage: break;
+  }
+  return windows;
+}
+
 Outcome TrainBriefly(const Recipe& recipe, const TrainingData& data,
                      const LibtorchOptions& options) {
   constexpr Index kSteps = 12;
-  constexpr Index kForecasts = 6;
-  const auto batch = [&](Index step) {
-    std::vector<Window> windows = MadeUpBatch(recipe, step);
-    if (step % 2 == 0) windows.resize(DivideUp(recipe.batch_size, 2));
-    // Examples differ in length, so one of them is padded.
-    if (recipe.model.input.kind == InputKind::kSequence)
-      windows.back().steps = DivideUp(windows.back().steps, 2);
-    return windows;
-  };
-
+  constexpr Index kPredictions = 6;
   const std::unique_ptr<Engine> engine = MakeLibtorchEngine(recipe, data, options);
   const std::vector<float> start = engine->Weights();
-  for (Index step = 0; step < kSteps; ++step) engine->Train(batch(step), step);
+  for (Index step = 0; step < kSteps; ++step) engine->Train(CheckBatch(recipe, step), step);
   Outcome outcome{.loss = {static_cast<float>(engine->TakeLoss())},
                   .gradient = engine->Gradient(),
                   .movement = engine->Weights()};
   std::ranges::transform(outcome.movement, start, outcome.movement.begin(), std::minus());
-  for (Index step = kSteps; step < kSteps + kForecasts; ++step) {
-    const std::vector<Window> windows = batch(step);
-    std::vector<float> forecasts(windows.size() * OutputsPerWindow(recipe));
-    engine->Predict(windows, forecasts);
-    // Only the loss of a Guess is compared, since rounding may tip its choice.
-    const Index stride = recipe.model.head.kind == HeadKind::kForecast ? 1 : Guess::kFloats;
-    for (Index i = 0; i < std::ssize(forecasts); i += stride)
-      outcome.forecasts.push_back(forecasts[i]);
+  for (Index step = kSteps; step < kSteps + kPredictions; ++step) {
+    const std::vector<Window> windows = CheckBatch(recipe, step);
+    std::vector<float> outputs(windows.size() * OutputsPerWindow(recipe));
+    engine->Predict(windows, outputs);
+    if (recipe.model.head.kind == HeadKind::kForecast) {
+      outcome.predictions.insert(outcome.predictions.end(), outputs.begin(), outputs.end());
+      continue;
+    }
+    // The choice of a Guess is not compared, since rounding may tip it.
+    for (Index i = 0; i < std::ssize(outputs) / Guess::kFloats; ++i) {
+      const Guess guess = Guess::At(outputs, i);
+      outcome.predictions.insert(outcome.predictions.end(), {guess.loss, guess.probability});
+    }
   }
   return outcome;
 }
 
-double RelativeDistance(std::span<const float> actual, std::span<const float> expected) {
+double RelativeDistance(std::span<const float> actual, std::span<const float> expected,
+                        std::span<const float> yardstick) {
   double distance = 0;
-  double norm = std::numeric_limits<double>::min();
-  for (std::size_t i = 0; i < expected.size(); ++i) {
+  for (std::size_t i = 0; i < expected.size(); ++i)
     distance += std::pow(static_cast<double>(actual[i]) - expected[i], 2);
-    norm += std::pow(expected[i], 2);
-  }
+  double norm = std::numeric_limits<double>::min();
+  for (const float value : yardstick) norm += std::pow(value, 2);
   return std::isnan(distance) ? std::numeric_limits<double>::infinity()
                               : std::sqrt(distance / norm);
 }
 
-// Every cell and optimiser, at odd sizes. cuDNN has one algorithm for narrow layers and another for
-// wide ones, and LibTorch mixes the two from 129 to 192 units.
-std::vector<CheckCase> Cases() {
-  const auto make = [](Cell cell, std::vector<Layer> layers, Optimizer optimizer, double rate) {
-    return Recipe{.model = {.input = {.width = 3},
-                            .body = {.cell = cell, .layers = std::move(layers)},
-                            .head = {.outputs = 2}},
-                  .window = 9,
-                  .batch_size = 5,
-                  .optimizer = optimizer,
-                  .learning_rate = rate,
-                  .dropout = 0.2};
-  };
-  Recipe everything = make(Cell::kLstm, {{7}, {18}}, Optimizer::kAdam, 0.01);
-  everything.model.body.bidirectional = true;
-  everything.model.head.dense = 6;
-  everything.l2 = 0.001;
-  everything.clip_norm = 0.5;
-  Recipe language = make(Cell::kLstm, {{18}}, Optimizer::kSgd, 1);
-  language.model.input.kind = InputKind::kTokens;
-  language.model.head.kind = HeadKind::kClassPerStep;
-  language.model.head.outputs = 30;
-  language.carries_state = true;
-  language.softmax_samples = 8;
-  Recipe segments = make(Cell::kGru, {{18}}, Optimizer::kSgd, 0.1);
-  segments.model.input.scaling = Scaling::kWindow;
-  segments.model.input.segment = 4;
-  segments.model.head.loss = Loss::kQuantile;
-  segments.model.head.linear_rows = segments.window;
-  segments.averaging = 0.9;
-  segments.min_history = 3;
-  Recipe linear = make(Cell::kGru, {}, Optimizer::kSgd, 0.1);
-  linear.model.body.kind = BodyKind::kNone;
-  linear.model.head.loss = Loss::kMae;
-  linear.model.head.linear_rows = linear.window;
-  return {{"a bidirectional LSTM", everything},
-          {"a GRU over segments", segments},
-          {"a linear model", linear},
-          {"a wide LSTM", make(Cell::kLstm, {{200}, {130}}, Optimizer::kSgd, 0.1)},
-          {"a GRU", make(Cell::kGru, {{7}, {18}}, Optimizer::kRmsprop, 0.003)},
-          {"an RNN", make(Cell::kRnn, {{7, Activation::kRelu}, {18}}, Optimizer::kAdadelta, 1)},
-          {"a language model", language}};
-}
+// What a recipe gives on the CPU in double precision, for any number of engines to be compared
+// with.
+class Reference {
+ public:
+  explicit Reference(Recipe recipe)
+      : recipe_(std::move(recipe)),
+        data_(MadeUpData(recipe_)),
+        expected_(TrainBriefly(recipe_, *data_, {.double_precision = true})) {}
 
-// Each head that predicts classes, with each way to feed it.
-std::vector<CheckCase> CasesWithClasses() {
-  const auto make = [](Task task, Cell cell) {
-    Recipe recipe{.model = ArchitectureFor(task),
-                  .window = task == Task::kImage ? 1 : 9,
-                  .batch_size = 5,
-                  .optimizer = Optimizer::kSgd,
-                  .learning_rate = 0.1,
-                  .dropout = 0.2};
-    recipe.model.input.width = 3;
-    recipe.model.body.cell = cell;
-    recipe.model.body.layers = {{7}, {18}};
-    recipe.model.head.outputs = 5;
-    return recipe;
-  };
-  Recipe pooled = make(Task::kClassify, Cell::kGru);
-  pooled.model.body.bidirectional = true;
-  pooled.model.head.pooling = Pooling::kMean;
-  Recipe labeller = make(Task::kLabel, Cell::kLstm);
-  labeller.model.body.bidirectional = true;
-  Recipe full_softmax = make(Task::kLanguage, Cell::kGru);
-  full_softmax.carries_state = true;
-  Recipe images = make(Task::kImage, Cell::kLstm);
-  images.model.input.side = 11;
-  images.model.head.dense = 6;
-  images.augmentation = {.flip = true, .zoom = 0.2, .shear = 0.2};
-  return {{"a classifier", make(Task::kClassify, Cell::kLstm)},
-          {"a pooled classifier", pooled},
-          {"a labeller", labeller},
-          {"a language model with a full softmax", full_softmax},
-          {"an image classifier", images}};
-}
-
-// Returns how the first case that fails differs from the CPU, or an empty string.
-std::string FindDisagreement(const LibtorchOptions& options) {
-  for (const auto& [name, recipe] : CheckCases()) {
-    const Difference difference = CompareWithCpu(recipe, options);
-    if (difference.relative > kCheckTolerance) {
-      return Concat("in ", name, ", ", difference.what, " differs from the CPU's by ",
-                    100 * difference.relative, "%");
+  Difference Compare(const LibtorchOptions& options) const {
+    const Outcome actual = TrainBriefly(recipe_, *data_, options);
+    Difference worst;
+    const auto note = [&](const std::string& what, double relative) {
+      if (relative > worst.relative) worst = {.relative = relative, .what = what};
+    };
+    note("the loss", RelativeDistance(actual.loss, expected_.loss, expected_.loss));
+    // A tensor that hardly moves does so mostly by rounding, so its change is measured against the
+    // whole model's.
+    Difference movement;
+    for (const TensorSpec& tensor : WeightsLayout(recipe_.model).tensors) {
+      const auto part = [&](std::span<const float> values) {
+        return values.subspan(tensor.offset, tensor.size());
+      };
+      const std::span<const float> gradient = part(expected_.gradient);
+      note("the gradient of " + tensor.name,
+           RelativeDistance(part(actual.gradient), gradient, gradient));
+      const double share =
+          RelativeDistance(part(actual.movement), part(expected_.movement), expected_.movement);
+      if (share > movement.relative) movement = {.relative = share, .what = tensor.name};
     }
+    note(Concat("the change in the weights (most in ", movement.what, ')'),
+         RelativeDistance(actual.movement, expected_.movement, expected_.movement));
+    note("a prediction",
+         RelativeDistance(actual.predictions, expected_.predictions, expected_.predictions));
+    return worst;
   }
-  return {};
-}
 
-// Returns why steps must not be replayed as graphs, or an empty string.
-std::string FindGraphProblem(Device& device) try {
-  const auto give_up = [](const std::string& reason) { throw Failure(reason); };
-  return FindDisagreement({.device = &device, .graphs = {.enabled = true, .on_failure = give_up}});
+ private:
+  Recipe recipe_;
+  std::unique_ptr<const TrainingData> data_;
+  Outcome expected_;
+};
+
+// Returns how the engine fails or differs from the CPU, or an empty string.
+std::string FindProblem(const Reference& reference, const LibtorchOptions& options) try {
+  const Difference difference = reference.Compare(options);
+  if (difference.relative <= kCheckTolerance) return {};
+  return Concat(difference.what, " differs from the CPU's by ", 100 * difference.relative, "%");
 } catch (const OutOfGpuMemory&) {
   throw;
 } catch (const GpuFault&) {
@@ -166,38 +136,24 @@ std::string FindGraphProblem(Device& device) try {
 
 }  // namespace
 
-std::vector<CheckCase> CheckCases() {
-  std::vector<CheckCase> cases = Cases();
-  std::ranges::move(CasesWithClasses(), std::back_inserter(cases));
-  return cases;
-}
-
 Difference CompareWithCpu(const Recipe& recipe, const LibtorchOptions& options) {
-  const std::unique_ptr<const TrainingData> data = MadeUpData(recipe);
-  const Outcome actual = TrainBriefly(recipe, *data, options);
-  const Outcome expected = TrainBriefly(recipe, *data, {.double_precision = true});
-
-  Difference worst;
-  const auto compare = [&](const std::string& what, std::span<const float> a,
-                           std::span<const float> b) {
-    const double relative = RelativeDistance(a, b);
-    if (relative > worst.relative) worst = {.relative = relative, .what = what};
-  };
-  compare("the loss", actual.loss, expected.loss);
-  for (const TensorSpec& tensor : WeightsLayout(recipe.model).tensors) {
-    compare("the gradient of " + tensor.name,
-            std::span(actual.gradient).subspan(tensor.offset, tensor.size()),
-            std::span(expected.gradient).subspan(tensor.offset, tensor.size()));
-  }
-  compare("the change in the weights", actual.movement, expected.movement);
-  compare("a forecast", actual.forecasts, expected.forecasts);
-  return worst;
+  return Reference(recipe).Compare(options);
 }
 
 GpuCheck CheckDevice(Device& device) {
-  const std::string disagreement = FindDisagreement({.device = &device});
-  if (!disagreement.empty()) throw Failure(device.name(), " trains wrongly: ", disagreement);
-  std::string graph_problem = FindGraphProblem(device);
+  const std::vector<CheckCase> cases = CheckCases();
+  std::vector<Reference> references;
+  for (const auto& [name, recipe] : cases) {
+    const std::string problem = FindProblem(references.emplace_back(recipe), {.device = &device});
+    if (!problem.empty()) throw Failure(device.name(), " trains wrongly: in ", name, ", ", problem);
+  }
+  const auto give_up = [](const std::string& reason) { throw Failure(reason); };
+  std::string graph_problem;
+  for (std::size_t i = 0; i < cases.size() && graph_problem.empty(); ++i) {
+    const std::string problem = FindProblem(
+        references[i], {.device = &device, .graphs = {.enabled = true, .on_failure = give_up}});
+    if (!problem.empty()) graph_problem = Concat("in ", cases[i].name, ", ", problem);
+  }
   const std::optional<Index> free_bytes = device.FreeBytes();
   if (!free_bytes) throw GpuFault(device.name() + " failed as it was checked");
   return {.graph_problem = std::move(graph_problem), .free_bytes = *free_bytes};

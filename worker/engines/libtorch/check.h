@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "worker/engines/libtorch/libtorch_engine.h"
 #include "worker/training/gpu_module.h"
@@ -11,14 +10,6 @@ namespace trawl::libtorch {
 // Rounding in float32 stays well below this, and a wrong weight, mask or rate goes far above it.
 inline constexpr double kCheckTolerance = 1e-3;
 
-struct CheckCase {
-  std::string name;  // Such as "a GRU".
-  Recipe recipe;
-};
-
-// The small models that CheckDevice trains: every kind of input, body, head and optimiser.
-std::vector<CheckCase> CheckCases();
-
 // Where an engine is furthest from the reference.
 struct Difference {
   double relative = 0;  // Infinite if the engine's numbers are not finite.
@@ -27,7 +18,7 @@ struct Difference {
 
 // Trains on made-up data for a dozen steps, of full and short batches, both with these options and
 // on the CPU in double precision. Compares the loss, the last gradient, how far the weights have
-// moved, and forecasts.
+// moved, and predictions.
 Difference CompareWithCpu(const Recipe& recipe, const LibtorchOptions& options);
 
 // Does what GpuModule::Check promises, on any device.
