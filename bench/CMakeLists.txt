@@ -7,10 +7,11 @@ set_target_properties(engine_timer PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT
 add_executable(sweep_timer gpu/agreement.cc gpu/profile.cc gpu/sweep.cc gpu/sweep_timer.cc)
 target_link_libraries(sweep_timer PRIVATE trawl_options trawl_libtorch LibTorch::cpu)
 add_test(NAME sweep_timer COMMAND sweep_timer time cpu
-  neurons=4 layers=2 steps=5 outputs=2 batch=8 dropout=0.2 lowest_rate=0.001
+  neurons=4 layers=2 steps=6 outputs=2 batch=8 dropout=0.2 lowest_rate=0.001
+  segment=3 clip_norm=1 averaging=0.9 graphs=1
   runs=5 epochs=2 training_windows=30 validation_windows=10 slots=2 seconds=1e9)
 set_tests_properties(sweep_timer PROPERTIES PASS_REGULAR_EXPRESSION "^300\t")
-add_test(NAME sweep_timer_check COMMAND sweep_timer check cpu slots=4)
+add_test(NAME sweep_timer_check COMMAND sweep_timer check cpu first=0 seeds=2 graphs=1 slots=4)
 
 add_executable(load load.cc load_fleet.cc)
 target_link_libraries(load PRIVATE trawl_options trawl_grpc trawl_net trawl_os trawl_spec fmt::fmt)

@@ -9,6 +9,7 @@ class Report:
 
     def __init__(self, path: Path, title: str) -> None:
         self.path = path
+        self.problems: list[str] = []
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("")
         self.line(f"# {title}")
@@ -25,4 +26,8 @@ class Report:
         self.row(["---", *["---:"] * (len(columns) - 1)])
 
     def row(self, cells: Iterable[str]) -> None:
-        self.line(f"| {' | '.join(cells)} |")
+        self.line("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
+
+    def conclude(self) -> None:
+        self.line("\n## Problems\n")
+        self.line("\n".join(f"- {problem}" for problem in self.problems) or "There were none.")

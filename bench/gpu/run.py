@@ -1,95 +1,96 @@
-"""Builds the GPU engine, checks it against the CPU, times sweeps beside PyTorch and profiles them.
+"""Builds the GPU engine, checks it against the CPU, profiles it and times sweeps beside PyTorch.
 
 usage: python3 bench/gpu/run.py [--device cuda|cpu] [--runs-per-gpu N] [--build DIRECTORY]
                                 [--report FILE]
 
 It needs nvcc, CMake, a C++20 compiler and PyTorch, whose LibTorch it links. What it prints is also
-left in the report, by default report.md in the build directory. `--device cpu` needs no nvcc: it
-goes through the same steps at tiny sizes, and its figures mean nothing.
+left in the report, by default report.md in the build directory. It fails if the report lists any
+problem. `--device cpu` needs no nvcc: it goes through the same steps at tiny sizes, and its figures
+mean nothing.
 """
 
 import argparse
-import os
-import subprocess
+import math
 import sys
-from dataclasses import asdict, dataclass, replace
+import time
+from dataclasses import replace
 from pathlib import Path
 
 import torch
+from building import CORES, HERE, BuildError, build, find_nvcc, run_tool, timer_environment
 from report import Report
-from sweep import Sweep, Timing
-from timer import HERE, build, rows_of
+from stages import Stages
+from sweep import Sweep
+from timer import Timer
 from torch_sweep import time_sweeps
 
-SWEEPS = [Sweep(16), Sweep(64), Sweep(192)]
-TINY = Sweep(4, steps=5, runs=4, epochs=2, training_windows=70, validation_windows=40)
-# Time limits for each sweep, which keep the whole command within six minutes.
-TRAWL_SECONDS = 25
-LONE_RUN_SECONDS = 2
-PEER_SECONDS = 8
-# A profile names this many kernels, and adds up the rest.
-PROFILE_ROWS = 12
-
-
-@dataclass(frozen=True)
-class Benchmark:
-    timer: Path
-    device: str
-    sweeps: list[Sweep]
-    slots: int
-    processes: int  # PyTorch's, when it trains several trials at once.
-    report: Report
-
-    def check(self) -> None:
-        self.report.table(
-            f"Largest relative difference from the CPU, with {self.slots} runs at once",
-            *("Model", "Without graphs", "Where", "With graphs", "Where"),
-        )
-        commands = [("check", {}), *(("compare", asdict(sweep)) for sweep in self.sweeps)]
-        for command, settings in commands:
-            rows = rows_of(self.timer, command, self.device, **settings, slots=self.slots)
-            for name, eager, eager_place, replayed, replayed_place in rows:
-                differences = [f"{float(eager):.1e}", eager_place, f"{float(replayed):.1e}"]
-                self.report.row([name, *differences, replayed_place])
-
-    def speed(self, sweep: Sweep, slots: int, seconds: float) -> float:
-        settings = asdict(sweep) | {"slots": slots, "seconds": seconds}
-        [(windows, taken)] = rows_of(self.timer, "time", self.device, **settings)
-        return Timing(int(windows), float(taken)).speed
-
-    def time(self) -> None:
-        alone = time_sweeps(self.sweeps, self.device, 1, PEER_SECONDS)
-        together = time_sweeps(self.sweeps, self.device, self.processes, PEER_SECONDS)
-        self.report.table(
-            "Training windows a second",
-            *("Sweep", "Trawl, one run at a time", f"Trawl, {self.slots} runs"),
-            *("PyTorch, one trial at a time", "Times (aim: 8)"),
-            *(f"PyTorch, {self.processes} processes", "Times (aim: 2)"),
-        )
-        for sweep, *peers in zip(self.sweeps, alone, together, strict=True):
-            lone = self.speed(sweep, 1, LONE_RUN_SECONDS)
-            ours = self.speed(sweep, self.slots, TRAWL_SECONDS)
-            cells = [sweep.name, f"{lone:,.0f}", f"{ours:,.0f}"]
-            for peer in peers:
-                cells += [f"{peer.speed:,.0f}", f"{ours / peer.speed:.1f}"]
-            self.report.row(cells)
-
-    def profile(self, sweep: Sweep) -> None:
-        rows = rows_of(self.timer, "profile", self.device, **asdict(sweep))
-        kernels = [(f"`{name[:100]}`", float(calls), float(time)) for name, calls, time in rows]
-        groups = [(kernel[0], [kernel]) for kernel in kernels[:PROFILE_ROWS]]
-        groups += [("The rest", kernels[PROFILE_ROWS:]), ("All", kernels)]
-        self.report.table(f"A training step of {sweep.name}, alone", "Kernel", "Calls", "µs")
-        for name, group in groups:
-            totals = sum(calls for _, calls, _ in group), sum(time for _, _, time in group)
-            self.report.row([name, *(f"{total:,.1f}" for total in totals)])
+SEGMENTS = Sweep(64, layers=1, steps=336, segment=24, outputs=48, batch=128, dropout=0)
+SWEEPS = [
+    replace(SEGMENTS, training_windows=12_000, validation_windows=2400),
+    *(Sweep(neurons) for neurons in (16, 64, 192)),
+]
+TINY = Sweep(4, steps=6, runs=4, epochs=2, training_windows=70, validation_windows=40)
+TINY_SWEEPS = [replace(TINY, layers=1, segment=3, dropout=0), TINY]
+# On a card, Trawl's stages end this long after the start at the latest, which leaves PyTorch the
+# rest of ten minutes. One of their commands counts as hung after COMMAND_SECONDS.
+DEADLINE_SECONDS = 450
+COMMAND_SECONDS = 60
+PEER_SECONDS = 5
 
 
 def describe_machine(cuda: bool) -> str:
-    common = f"{len(os.sched_getaffinity(0))} cores, PyTorch {torch.__version__}"
-    if not cuda:
+    common = f"{CORES} cores, PyTorch {torch.__version__}"
+    if not cuda or not torch.cuda.is_available():
         return common
-    return f"{torch.cuda.get_device_name()}, {common}, cuDNN {torch.backends.cudnn.version()}"
+    libraries = f"CUDA {torch.version.cuda}, cuDNN {torch.backends.cudnn.version()}"
+    return f"{torch.cuda.get_device_name()}, {common}, {libraries}"
+
+
+def compare_with_pytorch(
+    speeds: list[tuple[Sweep, str, float]], device: str, report: Report
+) -> None:
+    sweeps = [sweep for sweep, _, _ in speeds]
+    for processes, aim in [(1, 8), (8 if device == "cuda" else 2, 2)]:
+        how = "one trial at a time" if processes == 1 else f"{processes} processes"
+        report.table(
+            f"Training windows a second beside PyTorch, {how}",
+            *("Sweep", "Trawl", "PyTorch", f"Times (aim: {aim})"),
+        )
+        peers = time_sweeps(sweeps, device, processes, PEER_SECONDS)
+        try:
+            for (_, label, ours), peer in zip(speeds, peers, strict=True):
+                report.row(
+                    [label, f"{ours:,.0f}", f"{peer.speed:,.0f}", f"{ours / peer.speed:.1f}"]
+                )
+        except RuntimeError as error:
+            report.problems.append(f"PyTorch, {how}: {error}")
+
+
+def benchmark(options: argparse.Namespace, report: Report) -> None:
+    start = time.monotonic()
+    cuda = options.device == "cuda"
+    try:
+        program = build(options.build, cuda)
+        compiler = f" with nvcc {run_tool(find_nvcc(), '--version').split()[-1]}" if cuda else ""
+    except BuildError as error:
+        report.line(f"\n```text\n{error}\n```")
+        report.problems.append("The build failed.")
+        return
+    report.line(f"\nThe build{compiler} took {time.monotonic() - start:.0f} s.")
+    if cuda and not torch.cuda.is_available():
+        report.problems.append("PyTorch sees no GPU; '--device cpu' tries the stages without one.")
+        return
+
+    deadline = start + DEADLINE_SECONDS if cuda else math.inf
+    timer = Timer(program, options.device, timer_environment(), COMMAND_SECONDS, deadline)
+    stages = Stages(timer, report, options.runs_per_gpu)
+    stages.check_alone(SWEEPS if cuda else TINY_SWEEPS)
+    stages.check_as_a_worker()
+    stages.profile()
+    stages.check_together()
+    if speeds := stages.time():
+        compare_with_pytorch(speeds, options.device, report)
+    report.line(f"\nThe benchmark took {time.monotonic() - start:.0f} s.")
 
 
 def main() -> None:
@@ -99,26 +100,13 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=HERE.parent.parent / "build" / "gpu-bench")
     parser.add_argument("--report", type=Path)
     options = parser.parse_args()
-    cuda = options.device == "cuda"
-    if cuda and not torch.cuda.is_available():
-        sys.exit("error: PyTorch sees no GPU; '--device cpu' tries the benchmark without one")
-    benchmark = Benchmark(
-        timer=build(options.build, cuda),
-        device=options.device,
-        sweeps=SWEEPS if cuda else [TINY, replace(TINY, neurons=9)],
-        slots=options.runs_per_gpu,
-        processes=8 if cuda else 2,
-        report=Report(options.report or options.build / "report.md", describe_machine(cuda)),
-    )
-    benchmark.check()
-    benchmark.time()
-    for sweep in benchmark.sweeps:
-        benchmark.profile(sweep)
-    print(f"\nThe report is in {benchmark.report.path}", file=sys.stderr)
+    title = describe_machine(options.device == "cuda")
+    report = Report(options.report or options.build / "report.md", title)
+    benchmark(options, report)
+    report.conclude()
+    print(f"\nThe report is in {report.path}", file=sys.stderr)
+    sys.exit(1 if report.problems else 0)
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except subprocess.CalledProcessError as error:
-        sys.exit(f"error: {Path(error.cmd[0]).name} ended with status {error.returncode}")
+    main()

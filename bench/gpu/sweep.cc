@@ -27,13 +27,22 @@ double Sweep::Number(const std::string& name) const {
 
 Recipe Sweep::RecipeFor(Index run) const {
   const double place = static_cast<double>(run) / Number("runs");
-  return {.model = {.body = {.layers = std::vector(Count("layers"), Layer{Count("neurons")})},
-                    .head = {.outputs = Count("outputs")}},
-          .window = Count("steps"),
-          .batch_size = Count("batch"),
-          .learning_rate = Number("lowest_rate") * std::pow(10, place),
-          .dropout = Number("dropout"),
-          .seed = static_cast<std::uint64_t>(run)};
+  Recipe recipe{.model = {.body = {.layers = std::vector(Count("layers"), Layer{Count("neurons")})},
+                          .head = {.outputs = Count("outputs")}},
+                .window = Count("steps"),
+                .batch_size = Count("batch"),
+                .learning_rate = Number("lowest_rate") * std::pow(10, place),
+                .dropout = Number("dropout"),
+                .seed = static_cast<std::uint64_t>(run)};
+  if (Count("segment") == 0) return recipe;
+  recipe.model.input = {
+      .anchor = Anchor::kNone, .scaling = Scaling::kWindow, .segment = Count("segment")};
+  recipe.model.body.cell = Cell::kGru;
+  recipe.model.head.loss = Loss::kQuantile;
+  recipe.model.head.linear_rows = recipe.window;
+  recipe.clip_norm = Number("clip_norm");
+  recipe.averaging = Number("averaging");
+  return recipe;
 }
 
 Series Sweep::Noise() const {

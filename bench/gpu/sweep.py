@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Sweep:
-    """Runs of one LSTM under Adam, each with its own seed and rate, validated after every epoch."""
+    """Runs of one model under Adam, each with its own seed and rate, validated after every epoch.
+
+    Without a `segment`, the model is an LSTM with a squared loss. With one, it is a GRU that reads
+    so many rows in a step. That model scales each window, adds a linear map of it to five
+    quantiles, clips its gradient and averages its weights.
+    """
 
     neurons: int
     layers: int = 2
@@ -18,10 +23,14 @@ class Sweep:
     training_windows: int = 3000
     validation_windows: int = 600
     lowest_rate: float = 0.0003  # The highest is nearly ten times this.
+    segment: int = 0
+    # These apply only with a segment.
+    clip_norm: float = 1
+    averaging: float = 0.995
 
     @property
     def name(self) -> str:
-        return f"lstm{self.neurons}"
+        return f"{'segment_gru' if self.segment else 'lstm'}{self.neurons}"
 
     def rate(self, run: int) -> float:
         return float(self.lowest_rate * 10 ** (run / self.runs))

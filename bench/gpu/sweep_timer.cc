@@ -2,16 +2,20 @@
 //
 // usage: sweep_timer COMMAND cuda|cpu NAME=NUMBER...
 //
-// The settings are the fields of sweep.py's Sweep, and `slots`, the runs to train at once.
+// The settings are the fields of sweep.py's Sweep, `slots`, which is the runs to train at once, and
+// `graphs`, which is 1 to replay steps as graphs.
 //
-//   check     Compares the models of the worker's start-up check with the CPU.
-//   compare   Compares the sweep's model with the CPU.
+//   models    Names the models of the worker's start-up check.
+//   check     Compares those from the `first` on with the CPU, each from `seeds` seeds.
+//   compare   Does the same for the sweep's model.
+//   start     Runs the worker's start-up check.
 //   time      Trains the sweep, for at most `seconds`.
 //   profile   Lists the kernels of one run's training step.
 
 #include <atomic>
 #include <chrono>
 #include <cmath>
+#include <ctime>
 #include <iostream>
 #include <map>
 #include <string>
@@ -40,41 +44,66 @@ Device& DeviceNamed(const std::string& name) {
   return libtorch::CpuDevice();
 }
 
-// Prints each model's name, then its difference and where that is, without graphs and with them.
-// Throws Failure afterwards if any difference is too large.
-void PrintAgreement(const std::vector<libtorch::CheckCase>& cases, Device& device, Index slots) {
+LibtorchOptions OptionsFor(const Sweep& sweep, Device& device) {
+  return EngineOptions(device, sweep.Count("graphs") != 0);
+}
+
+void NameModels(const Sweep& /*sweep*/, Device& /*device*/) {
+  for (const libtorch::CheckCase& each : libtorch::CheckCases()) std::cout << each.name << '\n';
+}
+
+// Prints, for each run, its model's place among the cases, 1 if it passed, its difference and where
+// that is. Throws Failure afterwards if any did not pass.
+void PrintAgreement(std::span<const libtorch::CheckCase> cases, const Sweep& sweep,
+                    Device& device) {
   bool agrees = true;
-  for (const Agreement& agreement : CompareConcurrently(cases, device, slots)) {
-    std::cout << agreement.name;
-    for (const auto& difference : {agreement.without_graphs, agreement.with_graphs}) {
-      std::cout << '\t' << difference.relative << '\t' << Printable(difference.what);
-      agrees = agrees && difference.relative <= libtorch::kCheckTolerance;
-    }
-    std::cout << '\n';
-  }
+  const auto print = [&](Index which, const libtorch::Difference& difference) {
+    const bool passed = difference.relative <= libtorch::kCheckTolerance;
+    std::cout << which << '\t' << passed << '\t' << difference.relative << '\t'
+              << Printable(difference.what) << '\n'
+              << std::flush;  // The next run may crash.
+    agrees = agrees && passed;
+  };
+  CompareCases(cases,
+               {.engine = OptionsFor(sweep, device),
+                .seeds = sweep.Count("seeds"),
+                .slots = sweep.Count("slots")},
+               print);
   if (!agrees) {
     throw Failure(device.name(), " differs from the CPU by more than ", libtorch::kCheckTolerance);
   }
 }
 
 void Check(const Sweep& sweep, Device& device) {
-  PrintAgreement(libtorch::CheckCases(), device, sweep.Count("slots"));
-  const std::string problem = libtorch::CheckDevice(device).graph_problem;
-  if (!problem.empty()) throw Failure("a worker would train without graphs: ", problem);
+  const std::vector<libtorch::CheckCase> cases = libtorch::CheckCases();
+  const Index first = sweep.Count("first");
+  if (first < 0 || first >= std::ssize(cases)) throw BadInput("there is no model ", first);
+  PrintAgreement(std::span(cases).subspan(first), sweep, device);
 }
 
 void Compare(const Sweep& sweep, Device& device) {
-  PrintAgreement({{Concat("lstm", sweep.Count("neurons")), sweep.RecipeFor(0)}}, device,
-                 sweep.Count("slots"));
+  Recipe recipe = sweep.RecipeFor(0);
+  // Among so many errors, one is often so near zero that rounding flips its sign, and with it the
+  // gradient of an absolute loss. The small models check those losses.
+  recipe.model.head.loss = Loss::kMse;
+  PrintAgreement(std::vector{libtorch::CheckCase{.recipe = recipe}}, sweep, device);
 }
 
-// Prints the training windows visited, and the seconds taken.
+// Prints the seconds taken.
+void Start(const Sweep& /*sweep*/, Device& device) {
+  const Clock::time_point start = Clock::now();
+  const std::string problem = libtorch::CheckDevice(device).graph_problem;
+  if (!problem.empty()) throw Failure("a worker would train without graphs: ", problem);
+  std::cout << Seconds(Clock::now() - start).count() << '\n';
+}
+
+// Prints the training windows visited, the seconds taken, and the seconds of the host's processors.
 void Time(const Sweep& sweep, Device& device) {
   const Series series = sweep.Noise();
   const auto train = [&](Index run, Index epochs, const auto& in_time) {
     const Recipe recipe = sweep.RecipeFor(run);
     const std::unique_ptr<Engine> engine =
-        MakeLibtorchEngine(recipe, series, EngineOptions(device, /*graphs=*/true));
+        MakeLibtorchEngine(recipe, series, OptionsFor(sweep, device));
     Trainer trainer(recipe, series, *engine);
     for (Index epoch = 1; epoch <= epochs && in_time(); ++epoch) {
       if (!std::isfinite(trainer.TrainEpoch(epoch).value_or(0))) throw Failure("a run diverged");
@@ -86,6 +115,7 @@ void Time(const Sweep& sweep, Device& device) {
   const Index slots = sweep.Count("slots");
   InParallel(slots, slots, [&](Index run) { train(run, 1, [] { return true; }); });
 
+  const std::clock_t ticks = std::clock();
   const Clock::time_point start = Clock::now();
   const auto seconds = [&] { return Seconds(Clock::now() - start).count(); };
   const auto in_time = [&] { return seconds() < sweep.Number("seconds"); };
@@ -93,7 +123,8 @@ void Time(const Sweep& sweep, Device& device) {
   InParallel(sweep.Count("runs"), slots, [&](Index run) {
     if (in_time()) windows += train(run, sweep.Count("epochs"), in_time);
   });
-  std::cout << windows << '\t' << seconds() << '\n';
+  std::cout << windows << '\t' << seconds() << '\t'
+            << static_cast<double>(std::clock() - ticks) / CLOCKS_PER_SEC << '\n';
 }
 
 // Prints each kernel's name, and its calls and microseconds in the mean step of an epoch.
@@ -101,7 +132,7 @@ void ProfileStep(const Sweep& sweep, Device& device) {
   const Series series = sweep.Noise();
   const Recipe recipe = sweep.RecipeFor(0);
   const std::unique_ptr<Engine> engine =
-      MakeLibtorchEngine(recipe, series, EngineOptions(device, /*graphs=*/true));
+      MakeLibtorchEngine(recipe, series, OptionsFor(sweep, device));
   Trainer trainer(recipe, series, *engine);
   // By the end of the second epoch even the short last batch has its graph. The profiler is already
   // on then, because it may miss the kernels of a graph that was made before it first started.
@@ -118,11 +149,14 @@ void ProfileStep(const Sweep& sweep, Device& device) {
 
 void Main(const std::vector<std::string>& arguments) {
   const std::map<std::string, void (*)(const Sweep&, Device&)> commands{
-      {"check", Check}, {"compare", Compare}, {"time", Time}, {"profile", ProfileStep}};
+      {"models", NameModels}, {"check", Check}, {"compare", Compare},
+      {"start", Start},       {"time", Time},   {"profile", ProfileStep}};
   if (arguments.size() < 2 || !commands.contains(arguments[0])) {
-    throw BadInput("usage: sweep_timer check|compare|time|profile cuda|cpu NAME=NUMBER...");
+    throw BadInput(
+        "usage: sweep_timer models|check|compare|start|time|profile cuda|cpu NAME=NUMBER...");
   }
   commands.at(arguments[0])(Sweep(std::span(arguments).subspan(2)), DeviceNamed(arguments[1]));
+  std::cout.flush();  // The libraries may yet crash as they are unloaded.
 }
 
 }  // namespace

@@ -1,51 +1,57 @@
-"""Builds sweep_timer against the LibTorch inside PyTorch, and runs it."""
+"""Runs sweep_timer, in a new process each time, so that a fault or a hang costs only that run."""
 
-import os
-import shutil
+import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+import time
+from dataclasses import dataclass
 from pathlib import Path
 
-import torch
 
-HERE = Path(__file__).resolve().parent
-TORCH = Path(torch.__file__).resolve().parent
-# The folder with LibTorch's include/ and lib/: pip's package, or the environment of conda's.
-LIBTORCH = (TORCH / "lib" / "libtorch_cpu.so").resolve().parent.parent
-
-
-def build(folder: Path, cuda: bool) -> Path:
-    """Returns the program's path."""
-    generator = ["-GNinja"] if shutil.which("ninja") else []
-    settings = {
-        "CMAKE_BUILD_TYPE": "Release",
-        "CMAKE_CXX_FLAGS_RELEASE": "-O2 -DNDEBUG",
-        "CMAKE_CUDA_ARCHITECTURES": "native",
-        "CMAKE_PREFIX_PATH": LIBTORCH,
-        "TRAWL_CUDA": cuda,
-    }
-    flags = [f"-D{name}={value}" for name, value in settings.items()]
-    cores = str(len(os.sched_getaffinity(0)))
-    for arguments in (
-        ["-S", str(HERE), "-B", str(folder), "--no-warn-unused-cli", *generator, *flags],
-        ["--build", str(folder), "--parallel", cores],
-    ):
-        subprocess.run(["cmake", *arguments], check=True, stdout=sys.stderr)
-    return folder / "sweep_timer"
+@dataclass(frozen=True)
+class Output:
+    rows: list[list[str]]  # Those that were printed in full, even if the command then failed.
+    failure: str  # Empty if the command succeeded.
+    hung: bool = False
 
 
-def rows_of(timer: Path, command: str, device: str, **settings: float) -> Iterator[list[str]]:
-    """Yields the rows that a command prints, and only then raises if the command failed."""
-    # PyTorch's own CUDA libraries come first, as they do when Python imports it.
-    folders = [LIBTORCH / "lib", *sorted(TORCH.parent.glob("nvidia/*/lib"))]
-    path = [*map(str, folders), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
-    result = subprocess.run(
-        [timer, command, device, *(f"{name}={value}" for name, value in settings.items())],
-        env=os.environ | {"LD_LIBRARY_PATH": os.pathsep.join(path)},
-        check=False,
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    yield from (line.split("\t") for line in result.stdout.splitlines())
-    result.check_returncode()
+@dataclass(frozen=True)
+class Timer:
+    program: Path
+    device: str
+    environment: dict[str, str]
+    limit: float  # The seconds that one command may take.
+    deadline: float  # The time.monotonic() at which every command must have ended.
+
+    def run(self, command: str, **settings: float) -> Output:
+        seconds = min(self.limit, self.deadline - time.monotonic())
+        if seconds <= 0:
+            return Output([], "no time was left for it")
+        words = [command, self.device, *(f"{name}={value}" for name, value in settings.items())]
+        try:
+            result = subprocess.run(
+                [self.program, *words],
+                env=self.environment,
+                capture_output=True,
+                timeout=seconds,
+                check=False,
+            )
+        except subprocess.TimeoutExpired as stopped:
+            failure = f"it was stopped after {seconds:.0f} s"
+            return Output(rows_in(stopped.stdout or b""), failure, hung=True)
+        messages = result.stderr.decode(errors="replace")
+        sys.stderr.write(messages)
+        return Output(rows_in(result.stdout), failure_of(result.returncode, messages))
+
+
+def rows_in(printed: bytes) -> list[list[str]]:
+    return [line.split("\t") for line in printed.decode(errors="replace").split("\n")[:-1]]
+
+
+def failure_of(status: int, messages: str) -> str:
+    if status == 0:
+        return ""
+    lines = messages.strip().splitlines()
+    errors = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
+    ending = signal.strsignal(-status) if status < 0 else f"status {status}"
+    return errors[0] if errors else ": ".join([f"it ended with {ending}", *lines[-1:]])

@@ -1,14 +1,17 @@
 """Trains a sweep in PyTorch at its best: data on the device, fused Adam, one wait an epoch."""
 
+import copy
 import multiprocessing
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from threading import Barrier
 
 import torch
 from sweep import Sweep, Timing
+from torch.optim.swa_utils import get_ema_multi_avg_fn
+from torch_models import Lstm, SegmentGru
 
 
 def train(sweep: Sweep, run: int, device: str, deadline: float) -> int:
@@ -18,16 +21,12 @@ def train(sweep: Sweep, run: int, device: str, deadline: float) -> int:
     rows = sweep.training_windows + sweep.validation_windows + length - 1
     windows = torch.randn(rows, device=device).unfold(0, length, 1)
     training, validation = windows.split([sweep.training_windows, sweep.validation_windows])
-    stack = torch.nn.LSTM(1, sweep.neurons, sweep.layers, dropout=sweep.dropout, batch_first=True)
-    head = torch.nn.Sequential(
-        torch.nn.Dropout(sweep.dropout), torch.nn.Linear(sweep.neurons, sweep.outputs)
-    )
-    model = torch.nn.ModuleList([stack, head]).to(device)
-    adam = torch.optim.Adam(model.parameters(), sweep.rate(run), fused=True)
-
-    def loss_of(batch: torch.Tensor) -> torch.Tensor:
-        forecasts = head(stack(batch[:, : sweep.steps, None])[0][:, -1])
-        return torch.nn.functional.mse_loss(forecasts, batch[:, sweep.steps :])
+    model = (SegmentGru if sweep.segment else Lstm)(sweep).to(device)
+    # Moving the copy to the device packs its weights for cuDNN again.
+    average = copy.deepcopy(model).to(device) if sweep.segment else model
+    weights, averages = list(model.parameters()), list(average.parameters())
+    adam = torch.optim.Adam(weights, sweep.rate(run), fused=True)
+    update_average = get_ema_multi_avg_fn(sweep.averaging)
 
     for epoch in range(sweep.epochs):
         if time.perf_counter() > deadline:
@@ -35,11 +34,15 @@ def train(sweep: Sweep, run: int, device: str, deadline: float) -> int:
         model.train()
         for batch in training[torch.randperm(len(training), device=device)].split(sweep.batch):
             adam.zero_grad()
-            loss_of(batch).backward()
+            model(batch).backward()
+            if sweep.segment:
+                torch.nn.utils.clip_grad_norm_(weights, sweep.clip_norm)
             adam.step()
-        model.eval()
+            if sweep.segment:
+                update_average(averages, weights, None)
+        average.eval()
         with torch.no_grad():
-            torch.stack([loss_of(batch) for batch in validation.split(sweep.batch)]).mean().item()
+            torch.stack([average(batch) for batch in validation.split(sweep.batch)]).mean().item()
     return sweep.epochs * sweep.training_windows
 
 
@@ -60,15 +63,15 @@ def time_runs(
     return Timing(windows, time.perf_counter() - start)
 
 
-def time_sweeps(sweeps: list[Sweep], device: str, processes: int, seconds: float) -> list[Timing]:
+def time_sweeps(
+    sweeps: list[Sweep], device: str, processes: int, seconds: float
+) -> Iterator[Timing]:
     """The processes share each sweep's runs, and start together once all have warmed up."""
     context = multiprocessing.get_context("spawn")
-    timings = []
     with context.Manager() as manager, ProcessPoolExecutor(processes, context) as pool:
         ready = manager.Barrier(processes)
         for sweep in sweeps:
             shares = [range(first, sweep.runs, processes) for first in range(processes)]
             jobs = [pool.submit(time_runs, sweep, runs, device, seconds, ready) for runs in shares]
             parts = [job.result() for job in jobs]
-            timings.append(Timing(sum(p.windows for p in parts), max(p.seconds for p in parts)))
-    return timings
+            yield Timing(sum(p.windows for p in parts), max(p.seconds for p in parts))
