@@ -45,15 +45,15 @@ DomainLookup::DomainLookup(const v1::Parameter& parameter) : range_(parameter.ra
 
 std::optional<Index> DomainLookup::Find(const v1::Value& value) const {
   const std::optional<double> number = NumberIn(value);
-  const std::optional<Index> whole = number ? WholeNumber(*number) : std::nullopt;
+  const bool whole = number && WholeNumber(*number);
   if (range_.distribution() == v1::Range::DISTRIBUTION_INT_UNIFORM) {
-    if (!whole || !number || *number < range_.min() || *number > range_.max()) return std::nullopt;
+    if (!number || !whole || *number < range_.min() || *number > range_.max()) return std::nullopt;
     return WholeNumber(*number - range_.min());
   }
   auto found = choices_.find(value.SerializeAsString());
-  if (found == choices_.end() && whole) {
+  if (found == choices_.end() && number && whole) {
     const v1::Value respelt =
-        value.has_real() ? IntegerValue(*whole) : RealValue(static_cast<double>(*whole));
+        value.has_real() ? IntegerValue(static_cast<Index>(*number)) : RealValue(*number);
     found = choices_.find(respelt.SerializeAsString());
   }
   return found == choices_.end() ? std::nullopt : std::optional(found->second);
