@@ -18,6 +18,8 @@ add_executable(sweep_timer agreement.cc profile.cc sweep.cc sweep_timer.cc)
 target_link_libraries(sweep_timer PRIVATE trawl_options trawl_libtorch LibTorch::cpu)
 # pip keeps what LibTorch needs in folders that only the loader is told of.
 target_link_options(sweep_timer PRIVATE LINKER:--allow-shlib-undefined)
+# LD_LIBRARY_PATH, which names PyTorch's CUDA runtime, must come before the toolkit's folder.
+target_link_options(sweep_timer PRIVATE LINKER:--enable-new-dtags)
 if(TRAWL_CUDA)
   target_compile_definitions(sweep_timer PRIVATE TRAWL_CUDA)
   target_link_libraries(sweep_timer PRIVATE trawl_cuda)
