@@ -10,6 +10,12 @@ foreach(program trawl trawl-coordinator trawl-worker)
   endif()
 endforeach()
 
+# common/os/libtorch_module.cc looks for the module under this name.
+if(TARGET trawl_libtorch_plugin)
+  set_target_properties(trawl_libtorch_plugin
+    PROPERTIES OUTPUT_NAME trawl_libtorch_plugin-${PROJECT_VERSION})
+endif()
+
 foreach(module trawl_libtorch_plugin trawl_cuda_plugin)
   if(TARGET ${module})
     set_target_properties(${module} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -15,9 +15,11 @@
 #include "common/net/limits.h"
 #include "common/os/child_process.h"
 #include "common/os/files.h"
+#include "common/os/libtorch_module.h"
 #include "common/os/run_main.h"
 #include "common/os/signal_watcher.h"
 #include "common/os/state_directory.h"
+#include "common/spec/engines.h"
 #include "common/telemetry/endpoint.h"
 #include "worker/agent/command_line.h"
 #include "worker/agent/device_agents.h"
@@ -55,6 +57,11 @@ v1::WorkerProfile DescribeMachine(const CommandLine& command_line) {
   profile.set_protocol(kProtocolVersion);
   profile.set_allows_commands(command_line.allow_commands);
   profile.mutable_labels()->Assign(command_line.labels.begin(), command_line.labels.end());
+  if (!exists(LibtorchModulePath(OwnExecutable()))) {
+    profile.add_labels(kNoLibtorchLabel);
+    spdlog::info("this worker has no LibTorch, for images and 'engine: libtorch'; to add it, {}",
+                 HowToAddLibtorch(OwnExecutable()));
+  }
   profile.set_simd(NativeTarget());
   *profile.mutable_speed() = MeasureSpeed({}, MakeEngine);
   return profile;

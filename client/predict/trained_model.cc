@@ -7,9 +7,11 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/model/cost.h"
 #include "common/model/weights.h"
 #include "common/os/child_process.h"
 #include "common/os/files.h"
+#include "common/os/libtorch_module.h"
 #include "common/os/scratch_folder.h"
 #include "common/preprocessing/examples.h"
 #include "common/spec/recipes.h"
@@ -59,6 +61,11 @@ v1::Point PointOf(const v1::Trial& trial) {
 
 std::vector<float> Infer(const TrainedModel& model, const Network& network, InferenceJob job) {
   constexpr Index kAnySize = std::numeric_limits<Index>::max();
+  const std::filesystem::path program = OwnExecutable().replace_filename("trawl-worker");
+  if (!HasNativeKernels(network.recipe.model) && !exists(LibtorchModulePath(program))) {
+    throw BadInput("a model of images needs LibTorch, which is not installed; ",
+                   HowToAddLibtorch(program));
+  }
   job.point = PointOf(network.trial);
   job.shape = model.shape;
   if (job.scales.empty()) job.scales = model.scales;
@@ -70,7 +77,7 @@ std::vector<float> Infer(const TrainedModel& model, const Network& network, Infe
   const std::filesystem::path file = folder.path() / "job";
   const std::filesystem::path log = folder.path() / "log";
   WriteFileAtomically(file, encoded);
-  ChildProcess worker({OwnExecutable().replace_filename("trawl-worker"), InferenceJob::kFlag, file},
+  ChildProcess worker({program, InferenceJob::kFlag, file},
                       {.log_file = log, .parent_death_signal = SIGKILL});
   if (const ExitStatus status = worker.Wait(); !status.ok()) {
     throw Failure("trawl-worker could not run the model, and ", status.Describe(), ": ",

@@ -9,6 +9,8 @@
 
 #include "client/view/words.h"
 #include "common/net/random_hex.h"
+#include "common/os/libtorch_module.h"
+#include "common/spec/engines.h"
 
 namespace trawl::client {
 namespace {
@@ -52,6 +54,16 @@ void NoteWholeCards(Session& session, const v1::Program& program) {
   session.Say(
       "note: each run has a GPU to itself; to run more at once, set 'gpus: 0.5' for two to a card, "
       "or 'gpus: 0' if the program uses none");
+}
+
+// Throws if a local sweep needs LibTorch, and neither `worker` nor one that is connected has it.
+void RequireLibtorch(Session& session, const v1::Spec& spec, const LocalWorker& worker) {
+  const std::filesystem::path program = worker.Executable();
+  if (!session.local() || !NeedsLibtorch(spec) || exists(LibtorchModulePath(program))) return;
+  const auto has_it = [](const auto& other) { return HasLibtorch(other.profile()); };
+  if (std::ranges::any_of(session.client().ListWorkers().workers(), has_it)) return;
+  throw BadInput(spec.task() == v1::TASK_IMAGE ? "a sweep of images" : "'engine: libtorch'",
+                 " needs LibTorch, which is not installed; ", HowToAddLibtorch(program));
 }
 
 // Returns the sweep as it ended. `on_update` sees each update before the last, and may throw.
@@ -139,11 +151,13 @@ v1::Sweep Attend(Session& session, const v1::Spec& spec,
   if (IsProgram(spec)) worker.program = spec.program();
   std::string id;
   try {
+    RequireLibtorch(session, spec, worker);
     // The worker starts first, so that a GPU that cannot be used leaves no sweep behind.
     if (worker.device.kind == DeviceChoice::Kind::kCuda) session.EnsureWorker(worker);
     id = start();
     bool is_new_program = IsProgram(spec);
     v1::Sweep sweep = Follow(session, id, /*attends=*/true, [&](const v1::Sweep& update) {
+      if (update.workers() == 0) RequireLibtorch(session, spec, worker);
       if (update.workers() == 0 || session.has_worker()) session.EnsureWorker(worker);
       if (update.workers() > 0 && std::exchange(is_new_program, false))
         NoteWholeCards(session, spec.program());

@@ -1,3 +1,4 @@
 trawl_library(trawl_fleet
   SOURCES cards.cc fleet.cc placement.cc rate_meter.cc timing_board.cc
-  PUBLIC trawl_base trawl_proto)
+  PUBLIC trawl_base trawl_proto
+  PRIVATE trawl_spec)

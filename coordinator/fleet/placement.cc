@@ -5,6 +5,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/spec/engines.h"
 
 namespace trawl::coordinator {
 namespace {
@@ -17,6 +18,8 @@ struct Choice {
 Choice Choose(const Pool& gpu, const std::optional<Pool>& cpu, const Needs& needs) {
   if (!needs.gpu_obstacle.empty()) return {Device::kCpu, needs.gpu_obstacle};
   if (!gpu.Fits(needs)) return {Device::kCpu, "too large for any GPU's memory"};
+  if (cpu && needs.libtorch && !cpu->all_have_libtorch)
+    return {Device::kGpu, "not every CPU worker has LibTorch"};
   if (!cpu || !cpu->Fits(needs)) return {Device::kGpu, "no CPU worker can take them"};
   if (StepSeconds(gpu.speed, needs) < StepSeconds(cpu->speed, needs)) {
     return {Device::kGpu, "wide enough to be faster there, by the workers' measured speeds"};
@@ -41,7 +44,7 @@ double Needs::Gpus(const v1::WorkerProfile& worker) const {
 }
 
 bool Needs::MayRunOn(const v1::WorkerProfile& worker) const {
-  if (!program) return true;
+  if (!program) return !libtorch || HasLibtorch(worker);
   const auto has = [&](const std::string& label) {
     return std::ranges::count(worker.labels(), label) > 0;
   };
@@ -62,6 +65,7 @@ void Pools::Add(const v1::WorkerProfile& profile, Index busy_slots) {
   pool.total_bytes += bytes;
   pool.slots += profile.slots();
   pool.busy_slots += busy_slots;
+  if (!HasLibtorch(profile)) pool.all_have_libtorch = false;
 }
 
 Room Room::Whole(const v1::WorkerProfile& profile) {

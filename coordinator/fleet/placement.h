@@ -30,6 +30,7 @@ struct Needs {
   double step_cost = 1;
   std::string_view gpu_obstacle;               // Static text for the user, if no GPU may train it.
   std::shared_ptr<const v1::Program> program;  // If that is what it runs.
+  bool libtorch = false;                       // It cannot train on the native engine.
 
   // Returns how many of a worker's slots the run takes.
   Index Slots(const v1::WorkerProfile& worker) const;
@@ -56,8 +57,11 @@ struct Pool {
   double total_bytes = 0;
   Index slots = 0;
   Index busy_slots = 0;
+  bool all_have_libtorch = true;  // If not, no run that needs LibTorch is left to this pool.
 
-  bool Fits(const Needs& needs) const { return needs.Bytes(device) <= largest_bytes; }
+  bool Fits(const Needs& needs) const {
+    return needs.Bytes(device) <= largest_bytes && (all_have_libtorch || !needs.libtorch);
+  }
 };
 
 struct Pools {
@@ -93,6 +97,11 @@ struct Room {
 
 // Tells the user, as in "needs 12 GB of memory, but the largest worker has 4 GB; lower ...".
 std::string DescribeShortfall(double needed_bytes, double largest_worker_bytes);
+
+// Tells the user what to do when a sweep needs LibTorch and no worker has it.
+inline constexpr std::string_view kNoWorkerHasLibtorch =
+    "No worker has LibTorch, which images and 'engine: libtorch' need; give one the add-on "
+    "trawl_libtorch (in a checkout, run 'make build') and start it again.";
 
 // Adds `runs` runs to the entry of `placements` that they belong in; nothing without a GPU.
 void CountPlacement(const Pools& pools, v1::Engine cpu_engine, const Needs& needs, Index runs,

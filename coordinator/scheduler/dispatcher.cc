@@ -225,8 +225,11 @@ Index Dispatcher::TakeOpenings() {
 
 Index Dispatcher::RequestTimings(v1::TimingJob job) {
   std::set<std::string> connected;
+  const Needs needs{.libtorch = job.engine() == v1::ENGINE_LIBTORCH};
   for (const auto& [id, worker] : fleet_.workers()) {
-    if (worker.connected && DeviceOf(worker.profile) == Device::kCpu) connected.insert(id);
+    if (worker.connected && DeviceOf(worker.profile) == Device::kCpu &&
+        needs.MayRunOn(worker.profile))
+      connected.insert(id);
   }
   has_new_timings_ = true;
   return timings_.Post(std::move(job), connected);

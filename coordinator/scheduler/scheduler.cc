@@ -201,8 +201,9 @@ v1::Sweep Scheduler::Summarize(const Sweep& sweep) const {
   const auto may_run_it = [&](const auto& item) {
     return item.second.connected && needs.MayRunOn(item.second.profile);
   };
-  description.set_workers(needs.program ? std::ranges::count_if(fleet_.workers(), may_run_it)
-                                        : fleet_.connected_count());
+  description.set_workers(needs.program || needs.libtorch
+                              ? std::ranges::count_if(fleet_.workers(), may_run_it)
+                              : fleet_.connected_count());
   return description;
 }
 

@@ -141,7 +141,8 @@ std::string ExplainFleet(const Sweep& sweep, const Fleet& fleet) {
     return ExplainTooFewCards(*needs.program, workers);
   }
   if (!Narrow(workers, [&](const Worker* worker) { return needs.MayRunOn(worker->profile); }))
-    return ExplainLabels(*needs.program, workers);
+    return needs.program ? ExplainLabels(*needs.program, workers)
+                         : std::string(kNoWorkerHasLibtorch);
   if (!Narrow(workers, [&](const Worker* worker) {
         return !sweep.health().IsExcluded(worker->profile.id());
       })) {

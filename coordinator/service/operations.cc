@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/base/error.h"
+#include "common/spec/engines.h"
 #include "common/spec/recipes.h"
 #include "common/spec/spec.h"
 #include "coordinator/planner/planner.h"
@@ -39,9 +40,8 @@ std::vector<TimedWorker> TimeOnWorkers(Core& core, const v1::TimingJob& job) {
   return core.loop.Read([&] { return scheduler.timings().Collect(id); });
 }
 
-v1::PlanSweepResponse PlanModels(Core& core, const v1::Spec& spec, const DatasetShape& shape) {
-  ValidateSpecForData(spec, shape);
-  const auto fleet = core.loop.Read([&] { return core.scheduler.ListWorkers(); });
+v1::PlanSweepResponse PlanOnWorkers(Core& core, const v1::Spec& spec, const DatasetShape& shape,
+                                    const v1::ListWorkersResponse& fleet) {
   const std::vector<v1::WorkerProfile> gpus = ProfilesOf(Device::kGpu, fleet);
   const Planner planner(spec, shape, LargestMemoryBytes(ProfilesOf(Device::kCpu, fleet)));
   const v1::TimingJob job = planner.TimingJob();
@@ -52,6 +52,23 @@ v1::PlanSweepResponse PlanModels(Core& core, const v1::Spec& spec, const Dataset
     plan.add_warnings(Concat("the estimate leaves out ", FormatCount(untimed, "worker"),
                              " that could not time the models within ",
                              FormatDuration(kTimingPatience)));
+  }
+  return plan;
+}
+
+v1::PlanSweepResponse PlanModels(Core& core, const v1::Spec& spec, const DatasetShape& shape) {
+  ValidateSpecForData(spec, shape);
+  const auto fleet = core.loop.Read([&] { return core.scheduler.ListWorkers(); });
+  v1::ListWorkersResponse able;
+  for (const auto& worker : fleet.workers()) {
+    if (!NeedsLibtorch(spec) || HasLibtorch(worker.profile())) *able.add_workers() = worker;
+  }
+  v1::PlanSweepResponse plan = PlanOnWorkers(core, spec, shape, able);
+  if (const Index unable = fleet.workers_size() - able.workers_size(); unable > 0) {
+    plan.add_warnings(able.workers().empty()
+                          ? std::string(kNoWorkerHasLibtorch)
+                          : Concat("the estimate leaves out ", FormatCount(unable, "worker"),
+                                   " without the add-on trawl_libtorch"));
   }
   return plan;
 }

@@ -3,6 +3,7 @@
 #include "common/base/random.h"
 #include "common/model/cost.h"
 #include "common/model/weights.h"
+#include "common/spec/engines.h"
 #include "common/spec/idle_parameters.h"
 #include "common/spec/recipes.h"
 #include "common/spec/search.h"
@@ -11,6 +12,7 @@ namespace trawl::coordinator {
 
 ModelWorkload::ModelWorkload(const v1::Spec& spec, const DatasetShape& shape)
     : shape_(shape), asked_engine_(spec.engine()), trial_epochs_(TrialEpochs(spec)) {
+  least_needs_.libtorch = NeedsLibtorch(spec);
   if (asked_engine_ == v1::ENGINE_NATIVE)
     least_needs_.gpu_obstacle = "the spec asks for the native engine";
 }
@@ -37,7 +39,8 @@ Demand ModelWorkload::DemandOf(const Recipe& recipe) const {
                     .gpu_bytes = GpuMemoryBytes(recipe),
                     .step_cost = cost * static_cast<double>(recipe.batch_size) /
                                  static_cast<double>(SequentialSteps(recipe)),
-                    .gpu_obstacle = obstacle.empty() ? CudnnObstacle(recipe) : obstacle};
+                    .gpu_obstacle = obstacle.empty() ? CudnnObstacle(recipe) : obstacle,
+                    .libtorch = libtorch};
   return {.window_cost = cost,
           .window_flop = TrainingFlop(recipe),
           .windows = EpochWindows(recipe, shape_),

@@ -6,6 +6,7 @@
 
 #include "common/base/random.h"
 #include "common/model/cost.h"
+#include "common/spec/engines.h"
 #include "coordinator/planner/planner.h"
 #include "tests/coordinator/scheduler_fixture.h"
 
@@ -93,6 +94,17 @@ TEST_F(PlacementTest, WhatCudnnCannotDoOrTheSpecForbidsStaysOnTheNativeEngine) {
   EXPECT_THAT(scheduler->Describe(peepholes).placements(0).reason(), HasSubstr("peepholes"));
   EXPECT_THAT(GrantedNeurons(Sync(card)), IsEmpty());
   EXPECT_THAT(GrantedNeurons(Sync(cores)), ElementsAre(512, 512));
+}
+
+TEST_F(PlacementTest, AGpuLeavesNoRunToCoresThatLackTheLibtorchThatItNeeds) {
+  cores.add_labels(kNoLibtorchLabel);
+  Connect();
+  v1::Spec spec = Grid({8}, {1});
+  spec.set_engine(v1::ENGINE_LIBTORCH);
+  EXPECT_THAT(scheduler->Describe(Submit(spec)).placements(0).reason(), HasSubstr("LibTorch"));
+  Submit(Grid({9}, {1}));
+  EXPECT_THAT(GrantedNeurons(Sync(card)), ElementsAre(8));
+  EXPECT_THAT(GrantedNeurons(Sync(cores)), ElementsAre(9));
 }
 
 TEST_F(PlacementTest, CoresOnStandbyTakeOnlyWhatTheirGpuCannot) {

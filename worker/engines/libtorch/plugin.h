@@ -7,7 +7,7 @@
 namespace trawl {
 
 // Calls MakeLibtorchEngine in a module that is loaded on first use, since LibTorch takes longer to
-// load than a small sweep takes to run. Throws Failure if the module is not on the program's rpath.
+// load than a small sweep takes to run. Throws Failure if the module is missing or cannot load.
 std::unique_ptr<Engine> LoadLibtorchEngine(const Recipe& recipe, const TrainingData& data);
 
 }  // namespace trawl
