@@ -10,6 +10,7 @@ within = scripts/within.sh
 .PHONY: build demo test lint format sanitize fuzz bench bench-sweeps bench-files bench-search
 .PHONY: bench-tune
 .PHONY: bench-load bench-quality configure clean build-cuda package package-cuda test-deploy
+.PHONY: trees trees-cuda
 .PHONY: test-frameworks
 
 build: configure
@@ -25,11 +26,20 @@ test: configure
 	@$(within) build -- cmake --build $(BUILD) --parallel $(JOBS)
 	@$(within) build test -- python -B scripts/run_tests.py $(BUILD)
 
-package: build
-	@$(within) build package -- python scripts/package.py $(BUILD) trawl
+# The folders that the archives and the wheels are made of. The images take them as they are.
+trees: build
+	@$(within) build package -- python -B scripts/package/trees.py $(BUILD) $(BUILD)/package
 
-package-cuda: build-cuda
-	@$(within) cuda package -- python scripts/package.py $(BUILD)/cuda trawl-cuda
+trees-cuda: build-cuda
+	@$(within) cuda package -- python -B scripts/package/trees.py $(BUILD)/cuda $(BUILD)/cuda/package
+
+package: trees
+	@$(within) package -- python -B scripts/package/archives.py $(BUILD)/package
+	@$(within) package -- python -B scripts/package/wheels.py $(BUILD)/package
+	@$(within) build package -- python -B scripts/package/conda_packages.py $(BUILD) $(BUILD)/package/conda
+
+package-cuda: trees-cuda
+	@$(within) package -- python -B scripts/package/archives.py $(BUILD)/cuda/package
 
 test-deploy: package
 	@TRAWL_BIN=$(BUILD)/package/trawl/bin $(within) deploy -- \

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -15,6 +16,11 @@ PACKAGE = Path(__file__).resolve().parent
 
 def _folders() -> Iterator[Path]:
     yield PACKAGE.parent.parent / "build" / "bin"
+    # A wheel that has the programs brought them here under `pip install --target`. Otherwise its
+    # record has their folder, which under `--user` need not be on PATH.
+    for record in PACKAGE.parent.glob("trawl-*.dist-info/RECORD"):
+        for script in re.findall(r"^(.*bin/trawl),", record.read_text(), re.MULTILINE):
+            yield from (PACKAGE.parent / "bin", (PACKAGE.parent / script).parent)
     # A notebook's kernel often runs in an environment that was never activated.
     yield Path(sys.prefix) / "bin"
     yield from map(Path, os.get_exec_path())
@@ -36,5 +42,6 @@ def find_command() -> str:
     raise Error(
         "Trawl's programs are not installed. Run 'make build' in a checkout of Trawl, or unpack "
         "the archive that 'make package' makes. Then put the folder that holds 'trawl' "
-        "(build/bin in a checkout) on PATH, or name that folder in the variable TRAWL_BIN"
+        "(build/bin in a checkout) on PATH, or name that folder in the variable TRAWL_BIN. The "
+        "wheel and the conda package of 'make package' include the programs"
     )
