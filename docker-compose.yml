@@ -45,7 +45,8 @@ services:
   # mounts it where its image has no folder, or Docker would give the volume to that one's owner.
   credentials:
     <<: *trawl
-    build: {context: ., dockerfile: deploy/Dockerfile, target: cpu}
+    # For sweeps of images, put TRAWL_TARGET=libtorch in the file .env.
+    build: {context: ., dockerfile: deploy/Dockerfile, target: "${TRAWL_TARGET:-cpu}"}
     pull_policy: build
     command: [/opt/trawl/share/trawl/compose/credentials.sh, /var/lib/trawl, /credentials]
     network_mode: none

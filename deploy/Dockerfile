@@ -1,5 +1,6 @@
 # From the repository's root:
 #   docker build -f deploy/Dockerfile -t trawl:local .
+#   docker build -f deploy/Dockerfile -t trawl-libtorch:local --target libtorch .
 #   docker build -f deploy/Dockerfile -t trawl-cuda:local --target cuda .
 ARG BASE=debian:12.11-slim
 
@@ -10,10 +11,10 @@ COPY . .
 
 # The cache keeps the conda-forge environments and the compiled objects between builds.
 FROM source AS build-cpu
-RUN --mount=type=cache,id=trawl,target=/root/.cache make package
+RUN --mount=type=cache,id=trawl,target=/root/.cache make trees
 
 FROM source AS build-cuda
-RUN --mount=type=cache,id=trawl,target=/root/.cache make package-cuda
+RUN --mount=type=cache,id=trawl,target=/root/.cache make trees-cuda
 
 # curl is for health checks. A new volume takes its owner from the folder that it covers.
 FROM ${BASE} AS runtime
@@ -33,7 +34,13 @@ ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
 ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 CMD ["trawl-worker", "--device", "cuda"]
 
-# All three programs.
-FROM runtime AS cpu
+FROM runtime AS programs
 COPY --from=build-cpu /src/build/package/trawl /opt/trawl
 CMD ["trawl", "--help"]
+
+# All three programs, with LibTorch in a layer of its own.
+FROM programs AS libtorch
+COPY --from=build-cpu /src/build/package/trawl_libtorch /opt/trawl
+
+# All three programs. The last stage is the default.
+FROM programs AS cpu

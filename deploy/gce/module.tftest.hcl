@@ -85,6 +85,28 @@ run "a_gpu_group_gets_its_own_archive_and_only_the_workers_token" {
   }
 }
 
+run "only_a_group_that_names_the_libtorch_add_on_fetches_it" {
+  variables {
+    workers = {
+      plain = { size = 1 }
+      images = {
+        size = 1
+        libtorch = {
+          url    = "https://example.org/trawl_libtorch.tar.zst"
+          sha256 = "3333333333333333333333333333333333333333333333333333333333333333"
+        }
+      }
+    }
+  }
+  assert {
+    condition = {
+      for name, template in google_compute_instance_template.workers :
+      name => strcontains(template.metadata.user-data, "trawl_libtorch.tar.zst' '3333")
+    } == { plain = false, images = true }
+    error_message = "The add-on goes to the wrong groups."
+  }
+}
+
 run "a_group_may_not_power_itself_off" {
   command = plan
   variables {

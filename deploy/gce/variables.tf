@@ -43,11 +43,13 @@ variable "workers" {
   description = <<-EOT
     Groups of spot VMs, by name. A size may be 0. A group with `cuda` needs a machine type that
     has a GPU, such as g2-standard-8, what `make package-cuda` built, and an image with the driver.
+    A group of CPUs takes sweeps of images if `libtorch` names the add-on of `make package`.
   EOT
   type = map(object({
     size         = number
     machine_type = optional(string, "c2d-highcpu-16")
     flags        = optional(list(string), [])
+    libtorch     = optional(object({ url = string, sha256 = string }))
     cuda         = optional(object({ url = string, sha256 = string, image = string }))
   }))
   default = { cpu = { size = 0 } }
@@ -57,5 +59,10 @@ variable "workers" {
       for group in var.workers : !strcontains(join(" ", group.flags), "--exit-when-idle")
     ])
     error_message = "A group restarts a VM that powers itself off; set its size to 0 instead."
+  }
+
+  validation {
+    condition     = alltrue([for group in var.workers : group.cuda == null || group.libtorch == null])
+    error_message = "The CUDA archive has a LibTorch of its own; leave `libtorch` out of that group."
   }
 }

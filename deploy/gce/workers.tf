@@ -15,6 +15,8 @@ resource "google_compute_instance_template" "workers" {
       token              = local.tokens.workers
       archive_url        = replace(try(each.value.cuda.url, var.archive.url), "'", "%27")
       archive_sha256     = try(each.value.cuda.sha256, var.archive.sha256)
+      libtorch_url       = replace(try(each.value.libtorch.url, ""), "'", "%27")
+      libtorch_sha256    = try(each.value.libtorch.sha256, "")
       flags              = join(" ", concat(each.value.cuda == null ? [] : ["--device=cuda"], each.value.flags))
     })
   }

@@ -5,7 +5,8 @@
 #   sbatch --array=1-8 worker.sbatch
 #   sbatch --gpus=1 worker.sbatch --device cuda
 #
-# A worker keeps no state, so the job can be preempted or requeued at any moment.
+# A worker keeps no state, so the job can be preempted or requeued at any moment. It takes
+# sweeps of images if the LibTorch add-on has been unpacked over the archive that is on PATH.
 #
 #SBATCH --job-name=trawl-worker
 #SBATCH --nodes=1

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Makes a service of the archive that is unpacked in /opt/trawl, and starts or restarts it.
+# Makes a service of the archive that is unpacked in /opt/trawl, and starts or restarts it. A
+# worker has LibTorch if the add-on has been unpacked there too.
 #
 # usage: install.sh coordinator|worker
 set -euo pipefail

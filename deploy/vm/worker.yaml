@@ -17,9 +17,13 @@ write_files:
 runcmd:
   - |
     set -e
-    curl -fsSL --retry 8 --retry-all-errors -o /var/tmp/trawl.tar.zst '${archive_url}'
-    echo '${archive_sha256}  /var/tmp/trawl.tar.zst' | sha256sum --check
-    mkdir -p /opt/trawl
-    tar -xf /var/tmp/trawl.tar.zst -C /opt/trawl --strip-components 1
-    rm /var/tmp/trawl.tar.zst
+    unpack() {
+      curl -fsSL --retry 8 --retry-all-errors -o /var/tmp/trawl.tar.zst "$1"
+      echo "$2  /var/tmp/trawl.tar.zst" | sha256sum --check
+      mkdir -p /opt/trawl
+      tar -xf /var/tmp/trawl.tar.zst -C /opt/trawl --strip-components 1
+      rm /var/tmp/trawl.tar.zst
+    }
+    unpack '${archive_url}' '${archive_sha256}'
+    [ -z '${libtorch_url}' ] || unpack '${libtorch_url}' '${libtorch_sha256}'
     /opt/trawl/share/trawl/vm/install.sh worker

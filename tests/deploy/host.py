@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,11 +14,14 @@ from harness import BIN, PATIENCE_SECONDS, ROOT, eventually
 
 DEPLOY = ROOT / "deploy"
 PACKAGE = BIN.parents[1]
+CUDA_PACKAGE = PACKAGE.parent / "cuda/package"
 TOOLS = Path(sys.prefix)
 
 # The address of the tests themselves, on the bridge of `private_network`.
 ADDRESS = "192.0.2.1"
 BRIDGE = "fleet"
+
+GLIBC = r"ld-linux|lib(c|m|dl|rt|mvec|pthread|resolv|util)\.so"
 
 DEBIAN_PACKAGES = {
     "buildah": "buildah",
@@ -43,6 +47,11 @@ def what_is_missing() -> str | None:
     return f"first: apt-get install {' '.join(missing)}" if missing else None
 
 
+def archive(name: str, folder: Path = PACKAGE) -> Path:
+    (file,) = folder.glob(f"{name}-*.tar.zst")
+    return file
+
+
 def run(
     *command: str | Path,
     env: Mapping[str, str] | None = None,
@@ -63,6 +72,19 @@ def run(
     )
     assert result.returncode == 0, f"{command}\n{result.stdout[-4000:]}{result.stderr[-4000:]}"
     return result.stdout
+
+
+def libraries_outside(tree: Path) -> set[str]:
+    """Those that the binaries of an unpacked archive do not find in it, apart from glibc's."""
+    # As Trawl's own binaries do for the libraries that they load.
+    inherited = {"LD_LIBRARY_PATH": str(tree / "libexec/trawl")}
+    listings = [run("ldd", own) for own in [*tree.glob("bin/*"), *tree.glob("lib/*")]]
+    listings += [run("ldd", other, env=inherited) for other in tree.glob("libexec/trawl/*")]
+    return {
+        name
+        for name, path in re.findall(r"(\S+) => (\S+)", "".join(listings))
+        if not Path(path).resolve().is_relative_to(tree) and not re.match(GLIBC, Path(name).name)
+    }
 
 
 def fetch(url: str) -> str:

@@ -1,19 +1,32 @@
-"""The two ways to get Trawl, each used far from the checkout."""
+"""The archive with its add-on, and a clone, each used far from the checkout."""
 
 import json
-import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import fleet
 import harness
 import host
 import pytest
-from harness import BIN, ROOT, Sandbox
+from harness import ROOT, Sandbox
 from host import run
 
-TREE = BIN.parent
-GLIBC = r"ld-linux|lib(c|m|dl|rt|pthread|resolv|util)\.so"
+
+def unpack(name: str, folder: Path) -> None:
+    archive = host.archive(name)
+    run("sha256sum", "--check", f"{archive}.sha256", cwd=host.PACKAGE)
+    run("tar", "--extract", "--keep-old-files", "--file", archive, "--directory", folder)
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
+    folder = tmp_path_factory.mktemp("whole")
+    unpack("trawl", folder)
+    assert host.libraries_outside(folder / "trawl") == set()
+    unpack("trawl_libtorch", folder)
+    yield folder / "trawl"
+    shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="module")
@@ -29,14 +42,12 @@ def test_the_archive_trains_on_a_bare_debian_as_nobody_from_any_folder(
     inside = root / home.lstrip("/")
     inside.mkdir()
     shutil.chown(inside, "nobody")
-    (archive,) = host.PACKAGE.glob("*.tar.zst")
-    run("sha256sum", "--check", f"{archive}.sha256", cwd=host.PACKAGE)
-    run("tar", "--extract", "--file", archive, "--directory", inside)
 
     with host.private_cgroup("archive") as launcher:
-        for engine in fleet.ENGINES:
-            for name in ("series.csv", fleet.small_sweep(box, engine)):
-                shutil.copy(box.folder / name, inside)
+        for name, engine in (("trawl", "native"), ("trawl_libtorch", "libtorch")):
+            unpack(name, inside)
+            for file in ("series.csv", fleet.small_sweep(box, engine)):
+                shutil.copy(box.folder / file, inside)
             results = run(
                 *(*launcher, "systemd-nspawn", "--quiet", "--pipe", "--register=no", "--keep-unit"),
                 *(f"--directory={root}", f"--chdir={home}", "--user=nobody", "--as-pid2"),
@@ -46,19 +57,20 @@ def test_the_archive_trains_on_a_bare_debian_as_nobody_from_any_folder(
     shutil.rmtree(root)
 
 
-def test_nothing_in_the_archive_looks_for_libraries_outside_it() -> None:
-    for binary in [*TREE.glob("bin/*"), *TREE.glob("lib/*")]:
-        loaded = run("ldd", binary)
-        assert "not found" not in loaded, binary
-        for path in map(Path, re.findall(r"(/\S+) \(0x", loaded)):
-            assert path.resolve().is_relative_to(TREE) or re.match(GLIBC, path.name), binary
+def test_the_archive_has_at_most_70_megabytes() -> None:
+    assert host.archive("trawl").stat().st_size <= 70_000_000
 
 
-def test_the_archive_has_mkls_kernels_for_other_cpus_and_the_licences() -> None:
-    libraries = {path.name.partition(".")[0] for path in TREE.glob("lib/*")}
+def test_nothing_in_the_archives_looks_for_libraries_outside_them(whole: Path) -> None:
+    assert host.libraries_outside(whole) == set()
+
+
+def test_the_archives_have_mkls_kernels_for_other_cpus_and_the_licences(whole: Path) -> None:
+    libraries = {path.name.partition(".")[0] for path in whole.glob("libexec/trawl/*")}
     assert {"libmkl_def", "libmkl_avx2", "libmkl_avx512", "libmkl_vml_avx512"} <= libraries
-    licences = {path.name for path in (TREE / "share/doc/trawl/licenses").iterdir()}
-    assert {"mkl", "libtorch", "libgrpc", "openssl", "libstdcxx", "cli11"} <= licences
+    licences = whole / "share/doc/trawl/licenses"
+    assert {"libgrpc", "openssl", "libstdcxx", "cli11"} <= {p.name for p in licences.iterdir()}
+    assert {"mkl", "libtorch"} <= {p.name for p in licences.glob("trawl_libtorch/*")}
 
 
 def test_a_clone_builds_and_trains(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:

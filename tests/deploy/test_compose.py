@@ -15,28 +15,8 @@ import fleet
 import host
 import pytest
 from harness import ENDLESS, ROOT, Json, Sandbox, eventually, table
-from host import DEPLOY, TOOLS, daemon, fetch, run
-
-# Neither needs a service manager to be running.
-PODMAN_SETTINGS = """\
-[containers]
-cgroups = "disabled"
-default_ulimits = []
-log_driver = "k8s-file"
-[engine]
-cgroup_manager = "cgroupfs"
-events_logger = "file"
-runtime = "crun"
-[network]
-network_backend = "netavark"
-network_config_dir = "{folder}/networks"
-"""
-STORAGE_SETTINGS = """\
-[storage]
-driver = "overlay"
-graphroot = "{folder}/storage"
-runroot = "{folder}/run"
-"""
+from host import TOOLS, daemon, fetch, run
+from images import Builder
 
 PROMETHEUS_IMAGE = """\
 FROM {base}
@@ -49,54 +29,24 @@ CMD ["prometheus", "--config.file=/etc/prometheus/prometheus.yml"]
 
 
 def services() -> Json:
-    text = run("docker-compose", "--profile=*", "config", "--format=json", cwd=ROOT)
+    command = ["docker-compose", "--profile=*", "config", "--format=json"]
+    text = run(*command, cwd=ROOT, env={"TRAWL_TARGET": "libtorch"})
     found: Json = json.loads(text)["services"]
     return found
 
 
 @pytest.fixture(scope="module")
-def images(tmp_path_factory: pytest.TempPathFactory) -> Iterator[dict[str, str]]:
-    """The environment in which Podman has them. The build borrows this machine's caches."""
-    folder = tmp_path_factory.mktemp("podman")
-    (folder / "containers.conf").write_text(PODMAN_SETTINGS.format(folder=folder))
-    (folder / "storage.conf").write_text(STORAGE_SETTINGS.format(folder=folder))
-    environment = {
-        "CONTAINERS_CONF": str(folder / "containers.conf"),
-        "CONTAINERS_STORAGE_CONF": str(folder / "storage.conf"),
-        "TMPDIR": str(folder),
-    }
-
-    def buildah(*arguments: str | Path) -> str:
-        return run("unshare", "--mount", "buildah", *arguments, env=environment, timeout=None)
-
-    (base,) = re.findall(r"ARG BASE=(\S+)", (DEPLOY / "Dockerfile").read_text())
-    draft = buildah("from", "scratch").strip()
-    buildah("add", draft, host.debian(), "/")
-    # ccache hashes the locale.
-    locale = [f"--env={k}={v}" for k, v in os.environ.items() if re.match("LANG$|LC_", k)]
-    buildah("config", "--env=PATH=/usr/local/bin:/usr/sbin:/usr/bin", *locale, draft)
-    buildah("commit", "--rm", draft, base)
-
-    build = ["build", "--isolation=chroot", "--pull-never", "--format=docker"]
-    record = json.loads(next(TOOLS.glob("conda-meta/*.json")).read_text())
-    packages = next(p for p in Path(record["extracted_package_dir"]).parents if p.name == "pkgs")
-    borrowed = {
-        TOOLS.parent: "/root/.cache/trawl",
-        TOOLS.parent.with_name("ccache"): "/root/.cache/ccache",
-        packages: packages,
-        Path.home() / ".npm": "/root/.npm",
-    }
-    volumes = [f"--volume={outside}:{inside}" for outside, inside in borrowed.items()]
+def images(builder: Builder) -> dict[str, str]:
+    """The environment in which Podman has them."""
     tags = {name: service["image"] for name, service in services().items()}
-    buildah(*build, *volumes, "--file", DEPLOY / "Dockerfile", "--tag", tags["worker"], ROOT)
+    builder.build_trawl(services()["credentials"]["build"]["target"], tags["worker"])
 
-    context = folder / "prometheus"
+    context = builder.folder / "prometheus"
     context.mkdir()
     shutil.copy(TOOLS / "bin/prometheus", context)
-    (context / "Dockerfile").write_text(PROMETHEUS_IMAGE.format(base=base))
-    buildah(*build, "--tag", tags["prometheus"], context)
-    yield environment
-    shutil.rmtree(folder)
+    (context / "Dockerfile").write_text(PROMETHEUS_IMAGE.format(base=builder.base))
+    builder.build("--tag", tags["prometheus"], context)
+    return builder.environment
 
 
 class Compose:

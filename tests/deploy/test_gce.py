@@ -64,13 +64,15 @@ def disk(tmp_path: Path) -> Iterator[str]:
 def test_the_module_is_formatted_valid_and_passes_its_own_tests(tofu: Tofu) -> None:
     tofu("fmt", "-check", "-diff")
     tofu("validate")
-    assert "5 passed, 0 failed" in tofu("test", "-no-color")
+    assert "6 passed, 0 failed" in tofu("test", "-no-color")
 
 
 def test_the_modules_machines_train_and_the_state_outlives_the_coordinators(
-    box: Sandbox, tofu: Tofu, vm_image: Path, archive: Archive, disk: str
+    box: Sandbox, tofu: Tofu, vm_image: Path, archive: Archive, add_on: Archive, disk: str
 ) -> None:
-    state = tofu.apply({"project": "example", "zone": "europe-west4-a", "archive": vars(archive)})
+    place = {"project": "example", "zone": "europe-west4-a"}
+    workers = {"cpu": {"size": 1, "libtorch": vars(add_on)}}
+    state = tofu.apply(place | {"archive": vars(archive), "workers": workers})
     outputs = {name: output["value"] for name, output in state["outputs"].items()}
     user_data = {
         resource["name"]: resource["values"]["metadata"]["user-data"]

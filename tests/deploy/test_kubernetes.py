@@ -70,7 +70,7 @@ def cluster(box: Sandbox, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
         start("kube-controller-manager", "--kubeconfig=kubeconfig", "--leader-elect=false")
         run("kubectl", "apply", "--filename=-", stdin=SCALED_OBJECT)
         run("kubectl", "wait", "--for=condition=established", "crd/scaledobjects.keda.sh")
-        for layer in ("base", "gpu", "autoscaling"):
+        for layer in ("base", "gpu", "libtorch", "autoscaling"):
             strictly = ["--validate=strict", "--warnings-as-errors"]
             run("kubectl", "apply", *strictly, "--kustomize", DEPLOY / "kubernetes" / layer)
         yield
@@ -106,11 +106,12 @@ def test_a_worker_has_scratch_space_on_its_nodes_disk(layer: str) -> None:
 
 @pytest.mark.usefixtures("cluster")
 def test_every_pod_is_admitted_and_only_the_gpu_worker_asks_for_a_gpu() -> None:
-    names = ["coordinator", "worker", "gpu-worker", "prometheus"]
+    names = ["coordinator", "worker", "gpu-worker", "libtorch-worker", "prometheus"]
     containers = {name: pod_of(name)["containers"][0] for name in names}
     with_gpu = [n for n, c in containers.items() if "nvidia.com/gpu" in c["resources"]["limits"]]
     assert with_gpu == ["gpu-worker"]
     assert containers["gpu-worker"]["image"] == "trawl-cuda:local"
+    assert containers["libtorch-worker"]["image"] == "trawl-libtorch:local"
     assert containers["gpu-worker"]["args"] == [*containers["worker"]["args"], "--device=cuda"]
 
     (volume,) = (volume for volume in pod_of("prometheus")["volumes"] if "configMap" in volume)
@@ -165,4 +166,4 @@ def test_the_pods_commands_train_pass_their_probes_and_feed_the_scaler(box: Sand
         box.trawl("cancel", sweep)
         box.trawl("cancel", "more")
         await_demand(0)
-        fleet.assert_both_engines_train(box)
+        fleet.assert_trained(box.finish(box.submit(fleet.small_sweep(box, "native"))), "native")

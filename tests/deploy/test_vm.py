@@ -18,21 +18,24 @@ UNIT = "trawl-worker.service"
 
 
 @contextlib.contextmanager
-def worker_vm(box: Sandbox, image: Path, archive: Archive, *flags: str) -> Iterator[Machine]:
+def worker_vm(
+    box: Sandbox, image: Path, archive: Archive, *flags: str, add_on: Archive | None = None
+) -> Iterator[Machine]:
+    libtorch = ["--libtorch", add_on.url, "--libtorch-sha256", add_on.sha256] if add_on else []
     invitation = fleet.start_coordinator(box)
     user_data = run(
         *(DEPLOY / "vm/user-data.sh", "--server", invitation.server),
         *("--certificate", invitation.certificate, "--token-file", invitation.token_file),
-        *("--archive", archive.url, "--sha256", archive.sha256, "--", *flags),
+        *("--archive", archive.url, "--sha256", archive.sha256, *libtorch, "--", *flags),
     )
     with machine.fresh(image, box.folder / "worker", "192.0.2.20", user_data) as vm:
         yield vm
 
 
 def test_a_fresh_vm_trains_drains_at_shutdown_and_rejoins_at_boot(
-    box: Sandbox, vm_image: Path, archive: Archive
+    box: Sandbox, vm_image: Path, archive: Archive, add_on: Archive
 ) -> None:
-    with worker_vm(box, vm_image, archive) as vm:
+    with worker_vm(box, vm_image, archive, add_on=add_on) as vm:
         vm.boot()
         vm.assert_set_up(UNIT)
         fleet.assert_both_engines_train(box)
