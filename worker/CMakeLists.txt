@@ -26,5 +26,3 @@ endforeach()
 trawl_program(trawl-worker
   SOURCES main.cc
   PRIVATE trawl_agent trawl_inference trawl_native trawl_libtorch_loader spdlog::spdlog)
-# Where the LibTorch plugin is found.
-set_target_properties(trawl-worker PROPERTIES BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH $ORIGIN/../lib)
