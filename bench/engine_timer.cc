@@ -1,7 +1,7 @@
 // Times Trawl's engines for bench/training.py. Each line of input is a request, and each line of
 // output its answer, as bench/workloads.py describes.
 //
-// usage: engine_timer native|libtorch|peak
+// usage: engine_timer native|libtorch|peak [avx2]
 
 #include <algorithm>
 #include <chrono>
@@ -18,6 +18,7 @@
 #include "common/base/random.h"
 #include "common/model/cost.h"
 #include "common/preprocessing/series.h"
+#include "hwy/targets.h"
 #include "worker/engines/libtorch/plugin.h"
 #include "worker/engines/native/native_engine.h"
 #include "worker/training/made_up.h"
@@ -25,6 +26,18 @@
 
 namespace trawl::bench {
 namespace {
+
+// Turns a model of many inputs into the default sweep's, which reads as many rows in a step.
+Recipe InSegments(Recipe recipe) {
+  Architecture& model = recipe.model;
+  recipe.window *= model.input.width;
+  model.input = {.anchor = Anchor::kNone, .scaling = Scaling::kWindow, .segment = model.input.width};
+  model.head.loss = Loss::kQuantile;
+  model.head.linear_rows = recipe.window;
+  recipe.clip_norm = 1;
+  recipe.averaging = 0.995;
+  return recipe;
+}
 
 Recipe RecipeFor(const nlohmann::json& workload) {
   const std::map<std::string, Cell> cells{{"lstm", Cell::kLstm},
@@ -40,12 +53,13 @@ Recipe RecipeFor(const nlohmann::json& workload) {
   model.body.cell = cells.at(workload.at("cell"));
   model.body.layers.assign(workload.at("layers").get<std::size_t>(), layer);
   model.head.outputs = workload.at("outputs");
-  return {.model = model,
-          .window = workload.at("steps"),
-          .batch_size = workload.at("batch"),
-          .dropout = workload.at("dropout"),
-          .carries_state = language,
-          .softmax_samples = workload.at("samples")};
+  const Recipe recipe{.model = model,
+                      .window = workload.at("steps"),
+                      .batch_size = workload.at("batch"),
+                      .dropout = workload.at("dropout"),
+                      .carries_state = language,
+                      .softmax_samples = workload.at("samples")};
+  return workload.at("segments") ? InSegments(recipe) : recipe;
 }
 
 // Noise, with enough windows for an epoch of a few GFLOP.
@@ -107,10 +121,12 @@ double TimeEngine(std::string_view name, const nlohmann::json& workload, Seconds
 }  // namespace trawl::bench
 
 int main(int argc, char** argv) try {
-  const std::string_view name = argc == 2 ? argv[1] : "";
-  if (name != "native" && name != "libtorch" && name != "peak") {
-    throw trawl::BadInput("usage: engine_timer native|libtorch|peak");
+  const std::string_view name = argc >= 2 ? argv[1] : "";
+  const bool avx2 = argc == 3 && std::string_view(argv[2]) == "avx2";
+  if ((name != "native" && name != "libtorch" && name != "peak") || argc != (avx2 ? 3 : 2)) {
+    throw trawl::BadInput("usage: engine_timer native|libtorch|peak [avx2]");
   }
+  if (avx2) hwy::DisableTargets(HWY_AVX2 - 1);  // The better targets have the lower bits.
   for (std::string line; std::getline(std::cin, line);) {
     const auto request = nlohmann::json::parse(line);
     const trawl::Seconds duration(request.at("seconds").get<double>());

@@ -18,6 +18,15 @@ from workloads import WORKLOADS, Workload
 
 PEERS = {"pytorch": "PyTorch", "jax": "JAX", "keras": "Keras"}
 
+# What holds ATen, MKL, oneDNN, OpenBLAS and XLA to AVX2.
+AVX2_ONLY = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
+}
+
 
 class Timer:
     """A program that speaks the protocol of workloads.py. It ends when this process does."""
@@ -47,36 +56,46 @@ def medians(turns: list[tuple[Timer, Workload]], options: argparse.Namespace) ->
     return [statistics.median(rates) for rates in zip(*rounds, strict=True)]
 
 
-def compare_with_peers(options: argparse.Namespace, program: Path, core: list[int]) -> None:
+def own_timer(options: argparse.Namespace, name: str, cores: list[int]) -> Timer:
+    limit = ["avx2"] if options.avx2 else []
+    return Timer([options.build / "bench" / "engine_timer", name, *limit], cores)
+
+
+def rate_cell(rate: float) -> str:
+    return f"{rate:,.{1 if rate < 100 else 0}f}"
+
+
+def compare_with_peers(options: argparse.Namespace, core: list[int]) -> None:
     peer_program = Path(__file__).with_name("peer_timer.py")
-    timers = [Timer([program, name], core) for name in ("peak", "native", "libtorch")]
-    timers += [Timer([sys.executable, peer_program, name], core) for name in PEERS]
+    timers = {name: own_timer(options, name, core) for name in ("peak", "native", "libtorch")}
+    timers |= {name: Timer([sys.executable, peer_program, name], core) for name in options.peers}
     print_header(
-        "Windows a second",
-        "Native",
+        "Workload",
+        "Native engine",
         "LibTorch engine",
-        *PEERS.values(),
-        "Times LibTorch engine",
-        "Times fastest peer",
+        *(PEERS[name] for name in options.peers),
+        "Speed-up over the fastest peer",
         "GFLOP/s",
         "Peak",
         "Share of peak",
     )
     for name in options.workloads or WORKLOADS:
         workload = WORKLOADS[name]
-        peak, native, libtorch, *peers = medians([(timer, workload) for timer in timers], options)
+        able = [timer for timer in timers if timer != "keras" or not workload.segments]
+        turns = [(timers[timer], workload) for timer in able]
+        rates = dict(zip(able, medians(turns, options), strict=True))
+        peak, native = rates["peak"], rates["native"]
         print_row(
             name,
-            *(f"{rate:,.{1 if rate < 100 else 0}f}" for rate in (native, libtorch, *peers)),
-            f"{native / libtorch:.1f}",
-            f"{native / max(peers):.1f}",
+            *(rate_cell(rates[timer]) if timer in rates else "" for timer in list(timers)[1:]),
+            f"{native / max(rates[peer] for peer in able if peer in PEERS):.2f}",
             f"{native * workload.flop / 1e9:.0f}",
             f"{peak / 1e9:.0f}",
             f"{native * workload.flop / peak:.0%}",
         )
 
 
-def compare_corners(options: argparse.Namespace, program: Path, cores: list[int]) -> None:
+def compare_corners(options: argparse.Namespace, cores: list[int]) -> None:
     audio = WORKLOADS["audio"]
     corners: list[tuple[str, str, dict[str, object]]] = [
         ("with peepholes", "lstm16", {"cell": "peephole_lstm"}),
@@ -92,7 +111,7 @@ def compare_corners(options: argparse.Namespace, program: Path, cores: list[int]
     ]
     if len(cores) > 1:
         corners += [("on two cores", name, {"cores": 2}) for name in ("lstm64", "lstm192")]
-    timers = {n: Timer([program, "native"], cores[-n:]) for n in (1, 2)}
+    timers = {n: own_timer(options, "native", cores[-n:]) for n in (1, 2)}
     print_header("Native engine", "Time against the plain workload")
     for label, name, changes in corners:
         variant = replace(WORKLOADS[name], **changes)  # type: ignore[arg-type]
@@ -107,15 +126,19 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=0.4, help="of each turn")
+    parser.add_argument("--avx2", action="store_true", help="keep everyone from using AVX-512")
+    parser.add_argument("--keras", action="store_true", help="also time Keras, which is slow")
     options = parser.parse_args()
+    options.peers = [name for name in PEERS if name != "keras" or options.keras]
     if unknown := set(options.workloads) - set(WORKLOADS):
         parser.error(f"no workload {min(unknown)}; choose from {', '.join(WORKLOADS)}")
 
-    program = options.build / "bench" / "engine_timer"
+    if options.avx2:
+        os.environ.update(AVX2_ONLY)
     cores = sorted(os.sched_getaffinity(0))
-    compare_with_peers(options, program, cores[-1:])
+    compare_with_peers(options, cores[-1:])
     if not options.workloads:
-        compare_corners(options, program, cores)
+        compare_corners(options, cores)
 
 
 if __name__ == "__main__":
