@@ -3,6 +3,14 @@ target_link_libraries(engine_timer PRIVATE
   trawl_options trawl_native trawl_libtorch_loader nlohmann_json::nlohmann_json)
 set_target_properties(engine_timer PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_library(hide_avx512 MODULE hide_avx512.cc)
+  target_link_libraries(hide_avx512 PRIVATE trawl_options)
+  # It must start before any library that asks what the processor has.
+  target_link_options(hide_avx512 PRIVATE LINKER:-z,initfirst)
+  add_dependencies(engine_timer hide_avx512)
+endif()
+
 # bench/gpu builds this for itself. Here it is built for the CPU, to be linted and tried.
 add_executable(sweep_timer gpu/agreement.cc gpu/profile.cc gpu/sweep.cc gpu/sweep_timer.cc)
 target_link_libraries(sweep_timer PRIVATE trawl_options trawl_libtorch LibTorch::cpu)

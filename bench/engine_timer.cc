@@ -1,7 +1,7 @@
 // Times Trawl's engines for bench/training.py. Each line of input is a request, and each line of
 // output its answer, as bench/workloads.py describes.
 //
-// usage: engine_timer native|libtorch|peak [avx2]
+// usage: engine_timer native|libtorch|peak
 
 #include <algorithm>
 #include <chrono>
@@ -18,7 +18,6 @@
 #include "common/base/random.h"
 #include "common/model/cost.h"
 #include "common/preprocessing/series.h"
-#include "hwy/targets.h"
 #include "worker/engines/libtorch/plugin.h"
 #include "worker/engines/native/native_engine.h"
 #include "worker/training/made_up.h"
@@ -31,7 +30,8 @@ namespace {
 Recipe InSegments(Recipe recipe) {
   Architecture& model = recipe.model;
   recipe.window *= model.input.width;
-  model.input = {.anchor = Anchor::kNone, .scaling = Scaling::kWindow, .segment = model.input.width};
+  model.input = {
+      .anchor = Anchor::kNone, .scaling = Scaling::kWindow, .segment = model.input.width};
   model.head.loss = Loss::kQuantile;
   model.head.linear_rows = recipe.window;
   recipe.clip_norm = 1;
@@ -121,12 +121,10 @@ double TimeEngine(std::string_view name, const nlohmann::json& workload, Seconds
 }  // namespace trawl::bench
 
 int main(int argc, char** argv) try {
-  const std::string_view name = argc >= 2 ? argv[1] : "";
-  const bool avx2 = argc == 3 && std::string_view(argv[2]) == "avx2";
-  if ((name != "native" && name != "libtorch" && name != "peak") || argc != (avx2 ? 3 : 2)) {
-    throw trawl::BadInput("usage: engine_timer native|libtorch|peak [avx2]");
+  const std::string_view name = argc == 2 ? argv[1] : "";
+  if (name != "native" && name != "libtorch" && name != "peak") {
+    throw trawl::BadInput("usage: engine_timer native|libtorch|peak");
   }
-  if (avx2) hwy::DisableTargets(HWY_AVX2 - 1);  // The better targets have the lower bits.
   for (std::string line; std::getline(std::cin, line);) {
     const auto request = nlohmann::json::parse(line);
     const trawl::Seconds duration(request.at("seconds").get<double>());

@@ -18,15 +18,6 @@ from workloads import WORKLOADS, Workload
 
 PEERS = {"pytorch": "PyTorch", "jax": "JAX", "keras": "Keras"}
 
-# What holds ATen, MKL, oneDNN, OpenBLAS and XLA to AVX2.
-AVX2_ONLY = {
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-    "OPENBLAS_CORETYPE": "Haswell",
-    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
-}
-
 
 class Timer:
     """A program that speaks the protocol of workloads.py. It ends when this process does."""
@@ -57,8 +48,7 @@ def medians(turns: list[tuple[Timer, Workload]], options: argparse.Namespace) ->
 
 
 def own_timer(options: argparse.Namespace, name: str, cores: list[int]) -> Timer:
-    limit = ["avx2"] if options.avx2 else []
-    return Timer([options.build / "bench" / "engine_timer", name, *limit], cores)
+    return Timer([options.build / "bench" / "engine_timer", name], cores)
 
 
 def rate_cell(rate: float) -> str:
@@ -126,7 +116,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=0.4, help="of each turn")
-    parser.add_argument("--avx2", action="store_true", help="keep everyone from using AVX-512")
+    parser.add_argument("--avx2", action="store_true", help="hide AVX-512 from every timer")
     parser.add_argument("--keras", action="store_true", help="also time Keras, which is slow")
     options = parser.parse_args()
     options.peers = [name for name in PEERS if name != "keras" or options.keras]
@@ -134,7 +124,7 @@ def main() -> None:
         parser.error(f"no workload {min(unknown)}; choose from {', '.join(WORKLOADS)}")
 
     if options.avx2:
-        os.environ.update(AVX2_ONLY)
+        os.environ["LD_PRELOAD"] = str(options.build.resolve() / "lib" / "libhide_avx512.so")
     cores = sorted(os.sched_getaffinity(0))
     compare_with_peers(options, cores[-1:])
     if not options.workloads:

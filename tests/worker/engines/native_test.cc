@@ -1,11 +1,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
 #include "common/model/weights.h"
 #include "tests/worker/engines/fixtures.h"
+#include "worker/engines/native/gradient_sum.h"
 #include "worker/training/trainer.h"
 
 namespace trawl::testing {
@@ -46,11 +49,27 @@ TEST(NativeEngine, GivesTheSameBitsOnAnyNumberOfCores) {
   }
 }
 
+TEST(GradientSum, AddsShardsInTheirOrderWhateverTheOrderInWhichTheyEnd) {
+  // Rounding makes their sum depend on the order of addition.
+  constexpr std::array kParts{1.0F, 1e8F, -1e8F, 1.0F};
+  const native::Kernels kernels = native::BestKernels();
+  native::GradientSum sum(kernels, kernels.lanes, kParts.size());
+  std::array<Index, kParts.size()> order{0, 1, 2, 3};
+  do {
+    sum.Restart();
+    for (const Index shard : order) {
+      *sum.Open(shard).data() += kParts[shard];
+      sum.Close(shard);
+    }
+    EXPECT_EQ(*sum.total().data(), 1);
+  } while (std::ranges::next_permutation(order).found);
+}
+
 TEST(NativeEngine, GivesTheSameBitsOnEveryTargetWithFusedMultiplyAdd) {
   const Series series = Waves(2, 3);
   CorePool pool(1);
   for (const Cell cell : kCells) {
-    for (const auto& [units, batch_size] : {std::pair(7, 1), std::pair(13, 1), std::pair(50, 37)}) {
+    for (const auto& [units, batch_size] : {std::pair(7, 1), {13, 1}, {50, 1}, {50, 37}}) {
       const Recipe recipe = RecipeWithEverything(cell, units, batch_size);
       const std::vector<float> expected =
           WeightsAfterAnEpoch(*MakeNativeEngine(recipe, series, pool), recipe, series);

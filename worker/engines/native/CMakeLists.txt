@@ -1,8 +1,11 @@
 trawl_library(trawl_native
-  SOURCES classifier.cc dense.cc forecaster.cc head.cc kernels.cc linear_path.cc native_engine.cc
-          padded_layout.cc parameters.cc recurrence.cc sampled_softmax.cc scaled_windows.cc stack.cc
-          writer.cc
+  SOURCES classifier.cc dense.cc forecast_loss.cc forecaster.cc gradient_sum.cc head.cc kernels.cc
+          linear_path.cc matrix.cc native_engine.cc padded_layout.cc parameters.cc recurrence.cc
+          sampled_softmax.cc scaled_windows.cc stack.cc writer.cc
   PUBLIC trawl_training hwy::hwy)
+
+# The plain loops around the kernels have lengths that -O2 alone would not vectorise.
+target_compile_options(trawl_native PRIVATE -ftree-vectorize)
 
 # Leaves AVX-512, AVX2, SSE2 and NEON. The other x86 targets add nothing that the kernels use, and
 # SVE's vectors cannot be kept in the arrays that make up a tile.

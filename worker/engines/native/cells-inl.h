@@ -49,8 +49,14 @@ struct Relu {
   static HWY_INLINE V Back(V d, V y) { return hn::IfThenElseZero(y > All(0), d); }
 };
 
-// A cell is its pointwise step, on one vector of units of one sequence. Forward returns h, and
-// Backward takes its gradient; `at` is a ForwardPoint or a BackwardPoint (points-inl.h).
+// A cell is its pointwise step, on one vector of units of one sequence; `at` is a ForwardPoint or a
+// BackwardPoint (points-inl.h). The forward step comes in two halves: Begin goes as far as the last
+// activation's argument, and Finish returns h. Backward takes the gradient of h.
+
+struct Halfway {
+  V argument;
+  V gate;
+};
 
 template <typename Act>
 struct RnnCell {
@@ -58,7 +64,8 @@ struct RnnCell {
   static constexpr Index kSaved = 0;
   static constexpr bool kSplitGates = false;
 
-  static HWY_INLINE V Forward(const auto& at) { return Act::Of(at.gate(0)); }
+  static HWY_INLINE Halfway Begin(const auto& at) { return {at.gate(0), All(1)}; }
+  static HWY_INLINE V Finish(const auto& /*at*/, Halfway half) { return Act::Of(half.argument); }
   static HWY_INLINE void Backward(const auto& at, V dh) { at.SetGate(0, Act::Back(dh, at.h())); }
 };
 
@@ -69,7 +76,7 @@ struct LstmCell {
   static constexpr Index kSaved = 6;
   static constexpr bool kSplitGates = false;
 
-  static HWY_INLINE V Forward(const auto& at) {
+  static HWY_INLINE Halfway Begin(const auto& at) {
     const auto gate = [&](Index index, Index peephole, V c) HWY_ATTR {
       const V z = at.gate(index);
       return Sigmoid::Of(kPeepholes ? hn::MulAdd(at.extra(peephole), c, z) : z);
@@ -80,10 +87,15 @@ struct LstmCell {
     const V g = Act::Of(at.gate(2));
     const V c = hn::MulAdd(f, c_before, i * g);
     const V o = gate(3, 2, c);
-    const V y = Act::Of(c);
     at.SetCarry(c);
-    at.Save(i, f, g, o, y, c_before);
-    return o * y;
+    at.Save(0, i, f, g, o, c_before);
+    return {c, o};
+  }
+
+  static HWY_INLINE V Finish(const auto& at, Halfway half) {
+    const V y = Act::Of(half.argument);
+    at.Save(5, y);
+    return half.gate * y;
   }
 
   static HWY_INLINE void Backward(const auto& at, V dh) {
@@ -91,8 +103,8 @@ struct LstmCell {
     const V f = at.saved(1);
     const V g = at.saved(2);
     const V o = at.saved(3);
-    const V y = at.saved(4);
-    const V c_before = at.saved(5);
+    const V c_before = at.saved(4);
+    const V y = at.saved(5);
 
     // Grouped so that as little as possible waits for dh.
     const V d_o = dh * Sigmoid::Back(y, o);
@@ -123,27 +135,31 @@ struct GruCell {
   static constexpr Index kSaved = 4;
   static constexpr bool kSplitGates = true;
 
-  static HWY_INLINE V Forward(const auto& at) {
+  static HWY_INLINE Halfway Begin(const auto& at) {
     const V r = Sigmoid::Of(at.gate(0) + at.recurrent_gate(0));
     const V z = Sigmoid::Of(at.gate(1) + at.recurrent_gate(1));
     const V recurrent_n = at.recurrent_gate(2);
-    const V n = Act::Of(hn::MulAdd(r, recurrent_n, at.gate(2)));
-    at.Save(r, z, n, recurrent_n);
-    return hn::MulAdd(z, at.h_before() - n, n);
+    at.Save(0, r, z, recurrent_n);
+    return {hn::MulAdd(r, recurrent_n, at.gate(2)), z};
+  }
+
+  static HWY_INLINE V Finish(const auto& at, Halfway half) {
+    const V n = Act::Of(half.argument);
+    at.Save(3, n);
+    return hn::MulAdd(half.gate, at.h_before() - n, n);
   }
 
   static HWY_INLINE void Backward(const auto& at, V dh) {
     const V r = at.saved(0);
     const V z = at.saved(1);
-    const V n = at.saved(2);
+    const V n = at.saved(3);
     dh = dh + at.carry();
     const V d_n = Act::Back(hn::NegMulAdd(dh, z, dh), n);
     const V d_z = Sigmoid::Back(dh * (at.h_before() - n), z);
-    const V d_r = Sigmoid::Back(d_n * at.saved(3), r);
+    const V d_r = Sigmoid::Back(d_n * at.saved(2), r);
     const auto set = [&](Index index, V d_input, V d_recurrent) HWY_ATTR {
       at.SetGate(index, d_input);
       at.SetRecurrentGate(index, d_recurrent);
-      at.AddExtra(index, d_recurrent, All(1));
     };
     set(0, d_r, d_r);
     set(1, d_z, d_z);

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "worker/engines/native/forecast_loss.h"
 #include "worker/engines/native/head.h"
 #include "worker/engines/native/linear_path.h"
 #include "worker/engines/native/replica.h"
@@ -35,13 +36,9 @@ class Forecaster final : public Replica {
   Matrix Forward(Bundle bundle, std::optional<Index> step);
   Matrix Recur(Network& network, Bundle bundle, std::optional<Index> step) const;
 
-  // Replaces a window's outputs with `share` times their gradient, and adds their losses to `sum`.
-  void BackFromLoss(const Window& window, ScaledWindows::Frame frame, float share, float* outputs,
-                    double& sum) const;
-
   const Architecture& model_;
-  const TrainingData& data_;
   ScaledWindows windows_;
+  ForecastLoss loss_;
   std::optional<Network> network_;
   std::optional<LinearPath> linear_;
   OwnedMatrix bare_outputs_;  // The outputs of a model with no network.

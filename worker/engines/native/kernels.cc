@@ -25,6 +25,7 @@ Kernels TargetKernels() {
           .softmax = Softmax,
           .transpose = Transpose,
           .add_scaled = AddScaled,
+          .pour = Pour,
           .sum_of_squares = SumOfSquares,
           .update = ApplyUpdate};
 }
@@ -41,12 +42,12 @@ HWY_EXPORT(TargetKernels);
 Kernels BestKernels() { return HWY_DYNAMIC_DISPATCH(TargetKernels)(); }
 
 Kernels KernelsForWidth([[maybe_unused]] Index units) {
+  const Kernels best = BestKernels();
 #if HWY_TARGETS & HWY_AVX2
-  if (units <= N_AVX2::kLanes && (hwy::SupportedTargets() & HWY_AVX2) != 0) {
-    return N_AVX2::TargetKernels();
-  }
+  // A processor with wider vectors has AVX2 too.
+  if (units <= N_AVX2::kLanes && best.lanes > N_AVX2::kLanes) return N_AVX2::TargetKernels();
 #endif
-  return BestKernels();
+  return best;
 }
 
 }  // namespace trawl::native

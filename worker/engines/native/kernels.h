@@ -22,9 +22,9 @@ struct Chunk {
   Index end = 0;
   Index width = 0;
   Matrix h;                // [packed][width]
-  Matrix h_start;          // [sequences][width] Before the first step; null for zeros.
+  Matrix h_start;          // [sequences][width] Before the first step.
   Matrix carry;            // [sequences][width] What the cell passes between steps, besides h.
-  float* saved = nullptr;  // CellKernels::saved floats a unit; null for no backward pass.
+  float* saved = nullptr;  // CellKernels::saved floats a unit.
   bool prefetch_saved = false;
   float* extra = nullptr;  // [3][width] CellTensors::extra.
 
@@ -35,17 +35,18 @@ struct ForwardChunk : Chunk {
   Panels recurrent;
   Matrix gates;            // [chunk][gates·width] Arrives as x·kernel + bias.
   Matrix recurrent_gates;  // [sequences][gates·width] Scratch for a cell with split gates.
+  bool saves;              // Whether a backward pass follows.
+  bool starts_from_zeros;  // Whether h_start is all zeros, and so needs no product.
 };
 
 struct BackwardChunk : Chunk {
   Panels recurrent_transposed;
   Matrix d_h;      // [packed][width] From the layer above; null for the top layer.
   Matrix d_state;  // [sequences][width] From the step after, or from the head.
-  Matrix d_extra;  // [sequences][3·width] Added to.
+  Matrix d_extra;  // [sequences][3·width] The peepholes' gradient, which is added to.
   // Outputs, [chunk]: what the kernels' gradients are made of.
   Matrix d_gates;
   Matrix d_recurrent_gates;  // It equals d_gates, unless the cell has split gates.
-  Matrix h_before;
 };
 
 struct CellKernels {
@@ -101,6 +102,8 @@ struct Kernels {
   void (*transpose)(const Panels& from, const Panels& to);
   // to += scale · from, over a whole number of vectors.
   void (*add_scaled)(const float* from, float scale, float* to, Index size);
+  // to += from, and then from = 0.
+  void (*pour)(float* from, float* to, Index size);
   double (*sum_of_squares)(const Panels&);
   void (*update)(const Update&);
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <new>
 
 #include "common/base/integers.h"
 #include "hwy/aligned_allocator.h"
@@ -45,12 +44,7 @@ struct Panels {
 // Zeroed floats, aligned for any vector.
 class Buffer {
  public:
-  explicit Buffer(Index size = 0)
-      : size_(size), data_(hwy::AllocateAligned<float>(std::max<Index>(size, 1))) {
-    if (data_ == nullptr) throw std::bad_alloc();
-
-    Clear();
-  }
+  explicit Buffer(Index size = 0);
 
   float* data() const { return data_.get(); }
   Index size() const { return size_; }

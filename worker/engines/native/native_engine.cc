@@ -7,6 +7,7 @@
 #include "common/model/cost.h"
 #include "worker/engines/native/classifier.h"
 #include "worker/engines/native/forecaster.h"
+#include "worker/engines/native/gradient_sum.h"
 #include "worker/training/flush_denormals.h"
 
 namespace trawl {
@@ -27,9 +28,9 @@ class NativeEngine final : public Engine {
         pool_(pool),
         parameters_(recipe_, kernels_),
         carried_(recipe_.carried_floats()),
+        gradient_(kernels_, parameters_.layout().size(), partition_.shards),
         shard_losses_(partition_.shards) {
     sequences_.reserve(recipe_.batch_size);
-    for (Index i = 0; i < partition_.shards; ++i) shards_.emplace_back(parameters_.layout().size());
     for (Index i = std::min(NativeThreads(recipe_), pool.cores()); i > 0; --i) {
       replicas_.push_back(MakeReplica(data));
     }
@@ -42,18 +43,20 @@ class NativeEngine final : public Engine {
     for (const Window& window : batch)
       terms += std::min(window.steps, recipe_.targets_per_window());
     const Index shards = std::min(bundles, partition_.shards);
+    gradient_.Restart();
     pool_.ForEach(shards, std::ssize(replicas_), [&](Index shard, Index thread) {
       const FlushDenormals flush;
-      shards_[shard].Clear();
+      const Buffer& part = gradient_.Open(shard);
       double loss = 0;
       for (Index b = shard; b < bundles; b += shards) {
-        loss += replicas_[thread]->Train(BundleAt(b), step, terms, shards_[shard]);
+        loss += replicas_[thread]->Train(BundleAt(b), step, terms, part);
       }
+      gradient_.Close(shard);
       shard_losses_[shard] = loss;
     });
     for (Index shard = 0; shard < shards; ++shard) loss_ += shard_losses_[shard];
     const FlushDenormals flush;
-    clip_factor_ = parameters_.Step(std::span(shards_).first(shards), step);
+    clip_factor_ = parameters_.Step(gradient_.total(), step);
   }
 
   double TakeLoss() override { return std::exchange(loss_, 0); }
@@ -70,7 +73,7 @@ class NativeEngine final : public Engine {
   std::vector<float> Weights() const override { return parameters_.PlainWeights(); }
 
   std::vector<float> Gradient() const override {
-    std::vector<float> gradient = parameters_.layout().Unpad(shards_.front());
+    std::vector<float> gradient = parameters_.layout().Unpad(gradient_.total());
     for (float& value : gradient) value *= clip_factor_;
     return gradient;
   }
@@ -118,7 +121,7 @@ class NativeEngine final : public Engine {
   Parameters parameters_;
   std::vector<float> carried_;
   std::vector<std::unique_ptr<Replica>> replicas_;
-  std::vector<Buffer> shards_;  // Gradients. After a step, the first holds the sum of all.
+  GradientSum gradient_;
   std::vector<double> shard_losses_;
   std::vector<Sequence> sequences_;
   double loss_ = 0;

@@ -5,11 +5,13 @@
 namespace trawl::native {
 namespace {
 
-// Wide panels use the registers best, but not at the price of a last panel of one vector.
+// Wide panels use the registers best. Narrower ones are chosen if they avoid a last panel of one
+// vector, or if they divide the matrix evenly and are still three wide.
 Index PanelVectors(Index vectors, Index widest) {
   if (vectors <= widest || vectors % widest == 0) return std::min(vectors, widest);
   const Index narrower = widest - 1;
-  return vectors % narrower == 0 || vectors % widest == 1 ? narrower : widest;
+  const bool avoids_one = vectors % widest == 1 && vectors % narrower != 1;
+  return avoids_one || (narrower >= 3 && vectors % narrower == 0) ? narrower : widest;
 }
 
 }  // namespace

@@ -52,24 +52,18 @@ void Parameters::SetWeights(std::span<const float> plain) {
   for (TensorId id = 0; id < layout_.plain().tensors.size(); ++id) Transpose(id);
 }
 
-float Parameters::Step(std::span<const Buffer> shards, Index step) {
+float Parameters::Step(const Buffer& gradient, Index step) {
   const std::vector<TensorSpec>& tensors = layout_.plain().tensors;
-  const Buffer& gradient = shards.front();
-  // A tensor at a time, here and below, so that the second visit finds it in cache.
-  for (TensorId id = 0; id < tensors.size(); ++id) {
-    const Panels sum = layout_.Tensor(gradient, id);
-    for (const Buffer& shard : shards.subspan(1)) {
-      kernels_.add_scaled(layout_.Tensor(shard, id).data, 1, sum.data, sum.size());
-    }
-    if (recipe_.l2 > 0 && tensors[id].is_kernel()) {
-      kernels_.add_scaled(weights(id).data, static_cast<float>(2 * recipe_.l2), sum.data,
-                          sum.size());
-    }
+  for (TensorId id = 0; id < tensors.size() && recipe_.l2 > 0; ++id) {
+    if (!tensors[id].is_kernel()) continue;
+    kernels_.add_scaled(weights(id).data, static_cast<float>(2 * recipe_.l2),
+                        layout_.Tensor(gradient, id).data, weights(id).size());
   }
 
   const float clip_factor = ClipFactor(gradient);
   const auto rate = static_cast<float>(optimizer::Rate(recipe_, step));
   const auto average_share = static_cast<float>(optimizer::AverageShare(recipe_, step));
+  // A tensor at a time, so that transposing finds it in cache.
   for (TensorId id = 0; id < tensors.size(); ++id) {
     kernels_.update({.optimizer = recipe_.optimizer,
                      .rate = rate,

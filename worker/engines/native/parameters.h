@@ -33,9 +33,9 @@ class Parameters {
   ModelState State() const;
   void Restore(const ModelState& state);
 
-  // Sums the shards into the first, adds the `l2` penalty's gradient, and takes a step. Returns the
-  // factor that `clip_norm` applied to that gradient.
-  float Step(std::span<const Buffer> shards, Index step);
+  // Adds the `l2` penalty's gradient to `gradient`, and takes a step. Returns the factor that
+  // `clip_norm` applied to that sum.
+  float Step(const Buffer& gradient, Index step);
 
  private:
   bool averages() const { return recipe_.averaging > 0; }

@@ -18,27 +18,29 @@ namespace trawl::native::HWY_NAMESPACE {
 struct Point {
   Index width;
   const float* extra_at;
-  const float* h_before_at;  // Null for zeros.
+  const float* h_before_at;
   float* carry_at;
   float* saved_at;
   float* gates_at;
   float* recurrent_gates_at;
 
   HWY_INLINE V extra(Index index) const { return Get(extra_at + (index * width)); }
-  HWY_INLINE V h_before() const { return h_before_at == nullptr ? All(0) : Get(h_before_at); }
+  HWY_INLINE V h_before() const { return Get(h_before_at); }
   HWY_INLINE V carry() const { return Get(carry_at); }
   HWY_INLINE void SetCarry(V value) const { Put(value, carry_at); }
+  HWY_INLINE void SetGate(Index index, V value) const { Put(value, gates_at + (index * width)); }
 };
 
 struct ForwardPoint : Point {
+  bool saves;
+
   HWY_INLINE V gate(Index index) const { return Get(gates_at + (index * width)); }
   HWY_INLINE V recurrent_gate(Index index) const {
     return Get(recurrent_gates_at + (index * width));
   }
-  HWY_INLINE void Save(auto... values) const {
-    if (saved_at == nullptr) return;
-    Index index = 0;
-    (Put(values, saved_at + (kLanes * index++)), ...);
+  // Keeps values for the backward pass, as saved(index) and those after it.
+  HWY_INLINE void Save(Index index, auto... values) const {
+    if (saves) (Put(values, saved_at + (kLanes * index++)), ...);
   }
 };
 
@@ -48,7 +50,6 @@ struct BackwardPoint : Point {
 
   HWY_INLINE V h() const { return Get(h_at); }
   HWY_INLINE V saved(Index index) const { return Get(saved_at + (index * kLanes)); }
-  HWY_INLINE void SetGate(Index index, V value) const { Put(value, gates_at + (index * width)); }
   HWY_INLINE void SetRecurrentGate(Index index, V value) const {
     Put(value, recurrent_gates_at + (index * width));
   }
@@ -76,16 +77,23 @@ struct Step {
 template <typename Cell>
 HWY_INLINE Point PointAt(const Chunk& chunk, const Step& step, Matrix gates, Matrix recurrent_gates,
                          Index r, Index unit) {
-  // In the order that the loops below visit the points.
+  // In the order of ForEachPoint.
   const Index saved =
       ((step.first * chunk.width) + (unit * step.sequences) + (r * kLanes)) * Cell::kSaved;
   return {.width = chunk.width,
           .extra_at = chunk.extra + unit,
-          .h_before_at = step.h_before.data == nullptr ? nullptr : step.h_before.row(r) + unit,
+          .h_before_at = step.h_before.row(r) + unit,
           .carry_at = chunk.carry.row(r) + unit,
-          .saved_at = chunk.saved == nullptr ? nullptr : chunk.saved + saved,
+          .saved_at = chunk.saved + saved,
           .gates_at = gates.row(r) + unit,
           .recurrent_gates_at = recurrent_gates.row(r) + unit};
+}
+
+// Calls visit(r, unit) for each point of a step.
+HWY_INLINE void ForEachPoint(const Chunk& chunk, const Step& step, const auto& visit) {
+  for (Index unit = 0; unit < chunk.width; unit += kLanes) {
+    for (Index r = 0; r < step.sequences; ++r) visit(r, unit);
+  }
 }
 
 // As much of what is saved as one step has, `distance` such steps away.

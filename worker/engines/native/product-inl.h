@@ -71,7 +71,7 @@ HWY_INLINE void MultiplyTile(const Product& p, Index row, Index column, Prefetch
   const Index a_row_stride = kAStride == 0 ? p.a_row_stride : kAStride;
   const float* a = p.a + (row * a_row_stride);
   const float* b = p.b.at(0, column);
-  for (Index k = p.depth; k > 0; --k, a += p.a_depth_stride, b += p.b.row_stride) {
+  HWY_UNROLL(4) for (Index k = p.depth; k > 0; --k, a += p.a_depth_stride, b += p.b.row_stride) {
     if (prefetcher.pace != 0) prefetcher.Advance();
     V b_row[kVectors];
     HWY_UNROLL(4) for (Index j = 0; j < kVectors; ++j) b_row[j] = Get(b + (j * kLanes));
@@ -102,18 +102,28 @@ HWY_INLINE void MultiplyRow(const Product& p, Index column) {
 
   const float* a = p.a;
   const float* b = p.b.at(0, column);
-  const auto add_terms = [&](Index count) HWY_ATTR {
-    HWY_UNROLL(4) for (Index chain = 0; chain < kChains; ++chain) {
-      if (chain == count) break;
-      HWY_UNROLL(4) for (Index j = 0; j < kVectors; ++j) {
-        sums[chain][j] = hn::MulAdd(All(*a), Get(b + (j * kLanes)), sums[chain][j]);
-      }
-      a += p.a_depth_stride;
-      b += p.b.row_stride;
+  const auto add_term = [&](V factor, Index chain) HWY_ATTR {
+    HWY_UNROLL(4) for (Index j = 0; j < kVectors; ++j) {
+      sums[chain][j] = hn::MulAdd(factor, Get(b + (j * kLanes)), sums[chain][j]);
     }
+    a += p.a_depth_stride;
+    b += p.b.row_stride;
   };
-  for (Index k = p.depth / kChains; k > 0; --k) add_terms(kChains);
-  add_terms(p.depth % kChains);
+  Index left = p.depth;
+  // Loads are what it waits for, so four factors that lie together come in one.
+  for (; left >= kChains && p.a_depth_stride == 1; left -= kChains) {
+    const V four = hn::LoadDup128(Floats(), a);
+    add_term(hn::Broadcast<0>(four), 0);
+    add_term(hn::Broadcast<1>(four), 1);
+    add_term(hn::Broadcast<2>(four), 2);
+    add_term(hn::Broadcast<3>(four), 3);
+  }
+  for (; left >= kChains; left -= kChains) {
+    HWY_UNROLL(4) for (Index chain = 0; chain < kChains; ++chain) add_term(All(*a), chain);
+  }
+  HWY_UNROLL(4) for (Index chain = 0; chain < kChains - 1; ++chain) {
+    if (chain < left) add_term(All(*a), chain);
+  }
 
   float* c = p.c.at(0, column);
   HWY_UNROLL(4) for (Index j = 0; j < kVectors; ++j) {

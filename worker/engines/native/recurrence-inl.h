@@ -14,6 +14,36 @@
 HWY_BEFORE_NAMESPACE();
 namespace trawl::native::HWY_NAMESPACE {
 
+// A whole gated cell is too long a chain for a processor to overlap it with the next. So all points
+// go halfway first, and wait in the place of their first two gates.
+template <typename Cell>
+HWY_INLINE void ForwardPoints(const ForwardChunk& chunk, const Step& step, Matrix gates) {
+  const auto point = [&](Index r, Index unit) HWY_ATTR {
+    return ForwardPoint{PointAt<Cell>(chunk, step, gates, chunk.recurrent_gates, r, unit),
+                        chunk.saves};
+  };
+  constexpr bool kHalves = Cell::kGates > 1;
+  if constexpr (kHalves) {
+    ForEachPoint(chunk, step, [&](Index r, Index unit) HWY_ATTR {
+      const ForwardPoint at = point(r, unit);
+      const Halfway half = Cell::Begin(at);
+      at.SetGate(0, half.argument);
+      at.SetGate(1, half.gate);
+    });
+  }
+  ForEachPoint(chunk, step, [&](Index r, Index unit) HWY_ATTR {
+    const ForwardPoint at = point(r, unit);
+    const Halfway half = kHalves ? Halfway{at.gate(0), at.gate(1)} : Cell::Begin(at);
+    Put(Cell::Finish(at, half), chunk.h.row(step.first + r) + unit);
+  });
+}
+
+// The backward pass goes down a matrix's columns and up its steps, which no processor foresees.
+// This fetches what lies a step before `at`, and does no harm if that is outside the matrix.
+HWY_INLINE void PrefetchEarlierStep(const float* at, Matrix matrix, const Step& step) {
+  Prefetcher{.address = Lookahead::Of(at, -step.sequences * matrix.stride, 1).address}.Advance();
+}
+
 // The loops below work on a copy of the chunk, which the compiler can see that no store changes.
 
 template <typename Cell>
@@ -31,18 +61,13 @@ void Forward(const ForwardChunk& given) {
     const Matrix gates = chunk.gates.From(step.first_in_chunk);
     if constexpr (!Cell::kSplitGates) product.start.data = product.c.data = gates.data;
     product.rows = step.sequences;
-    product.depth = step.h_before.data == nullptr ? 0 : chunk.recurrent.rows;
+    product.depth = t == 0 && chunk.starts_from_zeros ? 0 : chunk.recurrent.rows;
     product.a = step.h_before.data;
     product.lookahead = SavedAhead<Cell>(chunk, step, 1);
     product.last_panel_first = t % 2 == 1;
     Multiply(product);
 
-    for (Index unit = 0; unit < chunk.width; unit += kLanes) {
-      for (Index r = 0; r < step.sequences; ++r) {
-        const ForwardPoint at{PointAt<Cell>(chunk, step, gates, chunk.recurrent_gates, r, unit)};
-        Put(Cell::Forward(at), chunk.h.row(step.first + r) + unit);
-      }
-    }
+    ForwardPoints<Cell>(chunk, step, gates);
   }
 }
 
@@ -59,16 +84,18 @@ void Backward(const BackwardChunk& given) {
     const Step step(chunk, t);
     const Matrix d_gates = chunk.d_gates.From(step.first_in_chunk);
     const Matrix d_recurrent_gates = chunk.d_recurrent_gates.From(step.first_in_chunk);
-    for (Index unit = 0; unit < chunk.width; unit += kLanes) {
-      for (Index r = 0; r < step.sequences; ++r) {
-        const BackwardPoint at{PointAt<Cell>(chunk, step, d_gates, d_recurrent_gates, r, unit),
-                               chunk.h.row(step.first + r) + unit, chunk.d_extra.row(r) + unit};
-        V dh = Get(chunk.d_state.row(r) + unit);
-        if (chunk.d_h.data != nullptr) dh = dh + Get(chunk.d_h.row(step.first + r) + unit);
-        Cell::Backward(at, dh);
-        Put(at.h_before(), chunk.h_before.row(step.first_in_chunk + r) + unit);
+    ForEachPoint(chunk, step, [&](Index r, Index unit) HWY_ATTR {
+      const BackwardPoint at{PointAt<Cell>(chunk, step, d_gates, d_recurrent_gates, r, unit),
+                             chunk.h.row(step.first + r) + unit, chunk.d_extra.row(r) + unit};
+      V dh = Get(chunk.d_state.row(r) + unit);
+      if (chunk.d_h.data != nullptr) {
+        const float* d_h = chunk.d_h.row(step.first + r) + unit;
+        PrefetchEarlierStep(d_h, chunk.d_h, step);
+        dh = dh + Get(d_h);
       }
-    }
+      PrefetchEarlierStep(at.h_before_at, chunk.h, step);
+      Cell::Backward(at, dh);
+    });
     if (t == 0) break;
     product.rows = step.sequences;
     product.a = d_recurrent_gates.data;

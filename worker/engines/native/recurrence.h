@@ -36,6 +36,7 @@ class Recurrence {
 
  private:
   Chunk ChunkAt(const Packing& packing, Index begin, bool training) const;
+  void AddRecurrentGradient(const Chunk& chunk, Matrix d_gates, const Panels& gradient) const;
 
   const Parameters& parameters_;
   const CellTensors& tensors_;
@@ -49,7 +50,6 @@ class Recurrence {
   OwnedMatrix carry_;
   OwnedMatrix gates_;
   OwnedMatrix recurrent_gates_;
-  OwnedMatrix h_before_;
   OwnedMatrix d_state_;
   OwnedMatrix d_extra_;
 };

@@ -1,25 +1,12 @@
 #include "worker/engines/native/sampled_softmax.h"
 
 #include <algorithm>
-#include <array>
 
 #include "worker/engines/native/cross_entropy.h"
+#include "worker/engines/native/interleaved_sum.h"
 
 namespace trawl::native {
 namespace {
-
-// Eight running sums, so that the compiler can vectorise without changing the order.
-float Dot(const float* a, const float* b, Index size) {
-  std::array<float, 8> sums{};
-  Index i = 0;
-  for (; i + 8 <= size; i += 8) {
-    for (Index j = 0; j < 8; ++j) sums[j] += a[i + j] * b[i + j];
-  }
-  float total = 0;
-  for (; i < size; ++i) total += a[i] * b[i];
-  for (const float sum : sums) total += sum;
-  return total;
-}
 
 // A column of `to` += scale · the floats that start at `from`, `stride` apart.
 void AddToColumn(const float* from, Index stride, float scale, const Panels& to, Index column) {
@@ -74,8 +61,8 @@ void SampledSoftmax::Begin(Index step) {
 // Returns the true class's logit, and copies that class's weights to `weights`.
 float SampledSoftmax::TrueLogit(const float* x, Index label, float* weights) const {
   all_transposed_.CopyRow(label, weights);
-  return Dot(x, weights, inputs_) + parameters_.weights(tensors_.bias).data[label] +
-         candidates_.corrections()[label];
+  return InterleavedSum(inputs_, [&](Index i) { return x[i] * weights[i]; }) +
+         parameters_.weights(tensors_.bias).data[label] + candidates_.corrections()[label];
 }
 
 Matrix SampledSoftmax::Train(Matrix x, std::span<const std::int32_t> labels, float weight,

@@ -1,35 +1,31 @@
 #include "worker/engines/native/scaled_windows.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <type_traits>
+
+#include "worker/engines/native/interleaved_sum.h"
 
 namespace trawl::native {
 namespace {
 
-// The mean of term(0) to term(count - 1). Four running sums hide the latency of an addition.
-float Mean(Index count, const auto& term) {
-  std::array<float, 4> sums{};
-  Index i = 0;
-  for (; i + 4 <= count; i += 4) {
-    for (Index j = 0; j < 4; ++j) sums[j] += term(i + j);
-  }
-  for (; i < count; ++i) sums[0] += term(i);
-  return ((sums[0] + sums[1]) + (sums[2] + sums[3])) / static_cast<float>(count);
-}
-
 // Z-scores one column in place, about its last value if `anchored`. A constant one becomes zeros.
-ScaledWindows::Frame Standardise(Matrix column, Index rows, bool anchored) {
+// Its values lie `stride` apart, which may be a constant for the compiler's sake.
+ScaledWindows::Frame Standardise(float* column, auto stride, Index rows, bool anchored) {
+  const auto mean_of = [rows](const auto& term) {
+    return InterleavedSum(rows, term) / static_cast<float>(rows);
+  };
   // Measured from the last value, so that a constant column gives exactly zero.
-  const float last = *column.row(rows - 1);
-  const float mean = Mean(rows, [&](Index t) { return *column.row(t) - last; });
-  const float deviation = std::sqrt(Mean(rows, [&](Index t) {
-    const float distance = *column.row(t) - last - mean;
+  const float last = column[(rows - 1) * stride];
+  const float mean = mean_of([&](Index t) { return column[t * stride] - last; });
+  const float deviation = std::sqrt(mean_of([&](Index t) {
+    const float distance = column[t * stride] - last - mean;
     return distance * distance;
   }));
   const float centre = anchored ? 0 : mean;
   const float factor = deviation > 0 ? 1 / deviation : 0;
-  for (Index t = 0; t < rows; ++t) *column.row(t) = (*column.row(t) - last - centre) * factor;
+  for (Index t = 0; t < rows; ++t)
+    column[t * stride] = (column[t * stride] - last - centre) * factor;
   return {.shift = last + centre, .scale = deviation};
 }
 
@@ -60,8 +56,10 @@ ScaledWindows::Frame ScaledWindows::Scale(float* rows, Index count) const {
   const Matrix window{.data = rows, .stride = input_.width};
   const bool anchored = input_.anchor == Anchor::kLast;
   if (input_.scaling == Scaling::kWindow) {
-    for (Index c = 1; c < input_.width; ++c) Standardise(window.From(0, c), count, false);
-    return Standardise(window, count, anchored);
+    if (input_.width == 1)
+      return Standardise(rows, std::integral_constant<Index, 1>(), count, anchored);
+    for (Index c = 1; c < input_.width; ++c) Standardise(rows + c, input_.width, count, false);
+    return Standardise(rows, input_.width, count, anchored);
   }
   const float anchor = anchored ? *window.row(count - 1) : 0;
   for (Index t = 0; t < count; ++t) *window.row(t) -= anchor;

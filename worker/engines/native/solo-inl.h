@@ -6,8 +6,6 @@
 #define TRAWL_NATIVE_SOLO_INL_H_
 #endif
 
-#include <cstdint>
-
 #include "worker/engines/native/points-inl.h"
 #include "worker/engines/native/product-inl.h"
 
@@ -32,11 +30,18 @@ struct Chains {
     sums[0] = value;
     sums[1] = sums[2] = sums[3] = All(0);
   }
-  // Adds lane k of `a` times `b`.
-  HWY_INLINE void Add(V a, Index k, const float* b) {
-    const auto lane = hn::Set(hn::RebindToSigned<Floats>(), static_cast<std::int32_t>(k));
-    const V factor = hn::TableLookupLanes(a, hn::IndicesFromVec(Floats(), lane));
-    sums[k % 4] = hn::MulAdd(factor, Get(b), sums[k % 4]);
+  // Adds each lane of `a` times its row of `b`, which has a multiple of four `rows`. Spreading a
+  // lane within a block of four is far quicker than spreading it across a whole vector.
+  template <int kBlock = 0>
+  HWY_INLINE void Add(V a, Matrix b, Index rows) {
+    const V four = hn::BroadcastBlock<kBlock>(a);
+    sums[0] = hn::MulAdd(hn::Broadcast<0>(four), Get(b.row(0)), sums[0]);
+    sums[1] = hn::MulAdd(hn::Broadcast<1>(four), Get(b.row(1)), sums[1]);
+    sums[2] = hn::MulAdd(hn::Broadcast<2>(four), Get(b.row(2)), sums[2]);
+    sums[3] = hn::MulAdd(hn::Broadcast<3>(four), Get(b.row(3)), sums[3]);
+    if constexpr (4 * (kBlock + 1) < kLanes) {
+      if (rows > 4) Add<kBlock + 1>(a, b.From(4), rows - 4);
+    }
   }
   HWY_INLINE V total() const { return (sums[0] + sums[1]) + (sums[2] + sums[3]); }
 };
@@ -89,8 +94,7 @@ HWY_NOINLINE void ForwardSolo(const ForwardChunk& given) {
     kernels[g] = {.data = chunk.recurrent.at(0, g * kLanes),
                   .stride = chunk.recurrent.panel_columns};
   }
-  const float* h_before = Step(chunk, chunk.begin).h_before.data;
-  Registers held{.h = h_before == nullptr ? All(0) : Get(h_before), .carry = Get(chunk.carry.data)};
+  Registers held{.h = Get(Step(chunk, chunk.begin).h_before.data), .carry = Get(chunk.carry.data)};
 
   for (Index t = chunk.begin; t < chunk.end; ++t) {
     const Step step(chunk, t);
@@ -99,14 +103,12 @@ HWY_NOINLINE void ForwardSolo(const ForwardChunk& given) {
     HWY_UNROLL(4) for (Index g = 0; g < Cell::kGates; ++g) {
       Chains sum;
       sum.Start(Get((Cell::kSplitGates ? chunk.extra : gates.data) + (g * kLanes)));
-      HWY_UNROLL(16) for (Index k = 0; k < kLanes; ++k) {
-        if (k % 4 == 0 && k >= chunk.recurrent.stored_rows) break;
-        sum.Add(held.h, k, kernels[g].row(k));
-      }
+      sum.Add(held.h, kernels[g], chunk.recurrent.stored_rows);
       held.products[g] = sum.total();
     }
-    const SoloForwardPoint<Cell> at{{PointAt<Cell>(chunk, step, gates, gates, 0, 0)}, held};
-    held.h = Cell::Forward(at);
+    const SoloForwardPoint<Cell> at{{PointAt<Cell>(chunk, step, gates, gates, 0, 0), chunk.saves},
+                                    held};
+    held.h = Cell::Finish(at, Cell::Begin(at));
     Put(held.h, chunk.h.row(step.first));
   }
   Put(held.carry, chunk.carry.data);
@@ -129,15 +131,12 @@ HWY_NOINLINE void BackwardSolo(const BackwardChunk& given) {
                                      held};
     if (chunk.d_h.data != nullptr) held.h = held.h + Get(chunk.d_h.row(step.first));
     Cell::Backward(at, held.h);
-    Put(at.h_before(), chunk.h_before.row(row));
 
     Chains sum;
     sum.Start(All(0));
-    const float* kernel = chunk.recurrent_transposed.data;
+    const Matrix kernel{.data = chunk.recurrent_transposed.data, .stride = kLanes};
     HWY_UNROLL(4) for (Index g = 0; g < Cell::kGates; ++g) {
-      HWY_UNROLL(16) for (Index k = 0; k < kLanes; ++k, kernel += kLanes) {
-        sum.Add(held.products[g], k, kernel);
-      }
+      sum.Add(held.products[g], kernel.From(g * kLanes), kLanes);
     }
     held.h = sum.total();
   }

@@ -22,6 +22,13 @@ inline void AddScaled(const float* from, float scale, float* to, Index size) {
   }
 }
 
+inline void Pour(float* from, float* to, Index size) {
+  for (Index i = 0; i < size; i += kLanes) {
+    Put(Get(to + i) + Get(from + i), to + i);
+    Put(All(0), from + i);
+  }
+}
+
 // Down each column and then across, so that the order does not depend on the vector width.
 inline double SumOfSquares(const Panels& matrix) {
   double total = 0;
