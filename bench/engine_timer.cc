@@ -26,6 +26,19 @@
 namespace trawl::bench {
 namespace {
 
+// Turns a model of many inputs into the default sweep's, which reads as many rows in a step.
+Recipe InSegments(Recipe recipe) {
+  Architecture& model = recipe.model;
+  recipe.window *= model.input.width;
+  model.input = {
+      .anchor = Anchor::kNone, .scaling = Scaling::kWindow, .segment = model.input.width};
+  model.head.loss = Loss::kQuantile;
+  model.head.linear_rows = recipe.window;
+  recipe.clip_norm = 1;
+  recipe.averaging = 0.995;
+  return recipe;
+}
+
 Recipe RecipeFor(const nlohmann::json& workload) {
   const std::map<std::string, Cell> cells{{"lstm", Cell::kLstm},
                                           {"gru", Cell::kGru},
@@ -40,12 +53,13 @@ Recipe RecipeFor(const nlohmann::json& workload) {
   model.body.cell = cells.at(workload.at("cell"));
   model.body.layers.assign(workload.at("layers").get<std::size_t>(), layer);
   model.head.outputs = workload.at("outputs");
-  return {.model = model,
-          .window = workload.at("steps"),
-          .batch_size = workload.at("batch"),
-          .dropout = workload.at("dropout"),
-          .carries_state = language,
-          .softmax_samples = workload.at("samples")};
+  const Recipe recipe{.model = model,
+                      .window = workload.at("steps"),
+                      .batch_size = workload.at("batch"),
+                      .dropout = workload.at("dropout"),
+                      .carries_state = language,
+                      .softmax_samples = workload.at("samples")};
+  return workload.at("segments") ? InSegments(recipe) : recipe;
 }
 
 // Noise, with enough windows for an epoch of a few GFLOP.
