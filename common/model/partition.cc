@@ -10,12 +10,6 @@ constexpr Index kMostShards = 8;
 // Enough to repay reading the kernel of a large vocabulary.
 constexpr Index kHeadRows = 96;
 
-Index MostUnits(const Architecture& model) {
-  Index units = 0;
-  for (const Layer& layer : model.body.layers) units = std::max(units, layer.units);
-  return units;
-}
-
 // Enough for a large product to run at full speed; more would push its rows out of the cache.
 Index ChunkRows(const Architecture& model) { return MostUnits(model) <= 64 ? 96 : 48; }
 
@@ -35,6 +29,12 @@ Index BundleRows(const Recipe& recipe) {
 }
 
 }  // namespace
+
+Index MostUnits(const Architecture& model) {
+  Index units = 0;
+  for (const Layer& layer : model.body.layers) units = std::max(units, layer.units);
+  return units;
+}
 
 Partition::Partition(const Recipe& recipe)
     : bundle_rows(std::min(BundleRows(recipe), recipe.batch_size)),

@@ -4,6 +4,9 @@
 
 namespace trawl {
 
+// The units of the widest layer, or 0 if there is none.
+Index MostUnits(const Architecture& model);
+
 // How the native engine cuts up a batch. It follows from the recipe alone, never from the machine,
 // because it fixes the order in which gradients are summed.
 struct Partition {

@@ -10,7 +10,7 @@ namespace {
 constexpr Seconds kShort = Lookahead::kMostWork / 10.5;
 
 // Returns a sweep of one-epoch runs that all cost the same.
-v1::Spec EqualRuns(Index runs) {
+v1::Spec RunsOfOneEpoch(Index runs) {
   v1::Spec spec = Grid({8}, {1});
   AddRange(spec, "patience", v1::Range::DISTRIBUTION_INT_UNIFORM, 1, static_cast<double>(runs));
   return spec;
@@ -34,47 +34,47 @@ class LookaheadTest : public SchedulerTest {
 };
 
 TEST_F(LookaheadTest, TheShorterTheRunsTheMoreAreGrantedUpToALimit) {
-  EXPECT_EQ(GrantsAfterOneRun(EqualRuns(200), Lookahead::kMostWork * 0.6), 1);
-  EXPECT_EQ(GrantsAfterOneRun(EqualRuns(200), kShort), 10);
-  EXPECT_EQ(GrantsAfterOneRun(EqualRuns(200), Seconds(1e-9)), 1 + Lookahead::kMostWaitingRuns);
+  EXPECT_EQ(GrantsAfterOneRun(RunsOfOneEpoch(200), Lookahead::kMostWork * 0.6), 1);
+  EXPECT_EQ(GrantsAfterOneRun(RunsOfOneEpoch(200), kShort), 10);
+  EXPECT_EQ(GrantsAfterOneRun(RunsOfOneEpoch(200), Seconds(1e-9)), 1 + Lookahead::kMostWaitingRuns);
 }
 
 TEST_F(LookaheadTest, AWorkerIsNoBusierThanItsSlotsAndLeavesTheLastRunsToOthers) {
-  Submit(EqualRuns(6));
+  Submit(RunsOfOneEpoch(6));
   EXPECT_EQ(Sync(a, {Completed(Take(a), kShort)}).training_jobs_size(), 4);
   EXPECT_EQ(scheduler->ListWorkers().workers(0).busy_slots(), 1);
   EXPECT_EQ(Sync(b).training_jobs_size(), 1);
 }
 
 TEST_F(LookaheadTest, NoRunIsGrantedAheadOfAResultThatCouldSpareIt) {
-  v1::Spec spec = EqualRuns(20);
+  v1::Spec spec = RunsOfOneEpoch(20);
   spec.mutable_metric()->set_target(0);
   EXPECT_EQ(GrantsAfterOneRun(spec, kShort), 1);
-  spec = EqualRuns(20);
+  spec = RunsOfOneEpoch(20);
   spec.mutable_hyperband()->set_min_iter(1);
   spec.mutable_hyperband()->set_eta(3);
   EXPECT_EQ(GrantsAfterOneRun(spec, kShort), 1);
-  spec = EqualRuns(20);
+  spec = RunsOfOneEpoch(20);
   spec.set_method(v1::METHOD_BAYES);
   spec.set_run_cap(20);
   EXPECT_EQ(GrantsAfterOneRun(spec, kShort), 1);
 }
 
 TEST_F(LookaheadTest, RunsThatWaitCountTowardsMaxParallelAndMemory) {
-  v1::Spec spec = EqualRuns(20);
+  v1::Spec spec = RunsOfOneEpoch(20);
   spec.set_max_parallel(4);
   EXPECT_THAT(GrantsAfterOneRun(spec, kShort), testing::AllOf(testing::Gt(1), testing::Le(4)));
 
-  Submit(EqualRuns(20));
+  Submit(RunsOfOneEpoch(20));
   const v1::TrainingJob job = Take(a);
-  const Demand demand = MakeWorkload(EqualRuns(20), kShape)->DemandOf(job.point());
+  const Demand demand = MakeWorkload(RunsOfOneEpoch(20), kShape)->DemandOf(job.point());
   v1::WorkerProfile small = a;
   small.set_memory_bytes(static_cast<Index>(3.5 * demand.needs.cpu_bytes));
   EXPECT_EQ(Sync(small, {Completed(job, kShort)}).training_jobs_size(), 3);
 }
 
 TEST_F(LookaheadTest, NothingIsGrantedAheadWhileAnotherSweepWantsASlot) {
-  Submit(EqualRuns(50));
+  Submit(RunsOfOneEpoch(50));
   const v1::SyncResponse first = Sync(a, {Completed(Take(a), kShort)});
   const std::string other = Submit(Grid({9, 10}, {1}));
   std::vector<v1::RunReport> reports;
@@ -84,7 +84,7 @@ TEST_F(LookaheadTest, NothingIsGrantedAheadWhileAnotherSweepWantsASlot) {
 }
 
 TEST_F(LookaheadTest, AWorkerThatFailsARunGetsOneAtATime) {
-  Submit(EqualRuns(20));
+  Submit(RunsOfOneEpoch(20));
   const v1::RunReport failure = Mishap(Heartbeat(Take(a)), v1::RunReport::MISHAP_FAILED);
   EXPECT_EQ(Sync(a, {failure}).training_jobs_size(), 1);
 }

@@ -14,9 +14,8 @@ namespace trawl {
 namespace native {
 namespace {
 
-Kernels KernelsFor(const Architecture::Body& body) {
-  if (body.layers.empty()) return BestKernels();
-  return KernelsForWidth(std::ranges::max(body.layers, {}, &Layer::units).units);
+Kernels KernelsFor(const Architecture& model) {
+  return model.body.layers.empty() ? BestKernels() : KernelsForWidth(MostUnits(model));
 }
 
 class NativeEngine final : public Engine {
@@ -24,7 +23,7 @@ class NativeEngine final : public Engine {
   NativeEngine(Recipe recipe, const TrainingData& data, CorePool& pool)
       : recipe_(std::move(recipe)),
         partition_(recipe_),
-        kernels_(KernelsFor(recipe_.model.body)),
+        kernels_(KernelsFor(recipe_.model)),
         pool_(pool),
         parameters_(recipe_, kernels_),
         carried_(recipe_.carried_floats()),
