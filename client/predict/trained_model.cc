@@ -5,6 +5,7 @@
 #include <csignal>
 #include <limits>
 
+#include "client/session/local_worker.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/model/cost.h"
@@ -17,6 +18,19 @@
 #include "common/spec/recipes.h"
 
 namespace trawl::client {
+namespace {
+
+// Returns the worker beside `trawl`, unless only the GPU worker has the LibTorch that is needed.
+std::filesystem::path WorkerFor(const Architecture& model) {
+  std::filesystem::path own = OwnExecutable().replace_filename("trawl-worker");
+  if (HasNativeKernels(model) || exists(LibtorchModulePath(own))) return own;
+  std::filesystem::path other = LocalWorker().Executable();
+  if (exists(LibtorchModulePath(other))) return other;
+  throw BadInput("a model of images needs LibTorch, which is not installed; ",
+                 HowToAddLibtorch(own));
+}
+
+}  // namespace
 
 TrainedModel::TrainedModel(const v1::GetTrialResponse& found, std::string_view dataset_bytes)
     : sweep(found.sweep()) {
@@ -61,11 +75,7 @@ v1::Point PointOf(const v1::Trial& trial) {
 
 std::vector<float> Infer(const TrainedModel& model, const Network& network, InferenceJob job) {
   constexpr Index kAnySize = std::numeric_limits<Index>::max();
-  const std::filesystem::path program = OwnExecutable().replace_filename("trawl-worker");
-  if (!HasNativeKernels(network.recipe.model) && !exists(LibtorchModulePath(program))) {
-    throw BadInput("a model of images needs LibTorch, which is not installed; ",
-                   HowToAddLibtorch(program));
-  }
+  const std::filesystem::path program = WorkerFor(network.recipe.model);
   job.point = PointOf(network.trial);
   job.shape = model.shape;
   if (job.scales.empty()) job.scales = model.scales;

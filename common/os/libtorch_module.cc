@@ -12,14 +12,18 @@ std::filesystem::path LibtorchModulePath(const std::filesystem::path& worker) {
 std::string HowToAddLibtorch(const std::filesystem::path& worker) {
   const std::filesystem::path root = worker.parent_path().parent_path();
   if (exists(root / "CMakeCache.txt")) return "run 'make build' in Trawl's checkout";
-  // The archive and the wheel both bundle their libraries, but only the archive has this file.
-  if (exists(root / "share/doc/trawl/README.md") && exists(root / "libexec/trawl")) {
-    return Concat("unpack the add-on trawl_libtorch-" TRAWL_VERSION "-linux-x86_64.tar.zst into ",
-                  Printable(root.native()),
-                  " with 'tar --strip-components 1', or use the image trawl-libtorch");
+  // The archive and the wheel both bundle their libraries, but only the archive has the manual.
+  if (!exists(root / "libexec/trawl")) {
+    return "install the add-on trawl_libtorch from the channel that 'make package' builds, with "
+           "'conda install -c file://CHECKOUT/build/package/conda -c conda-forge trawl_libtorch'";
   }
-  return "install the add-on trawl_libtorch " TRAWL_VERSION
-         ", which 'make package' builds, with the pip or conda that installed Trawl";
+  if (!exists(root / "share/doc/trawl/README.md")) {
+    return "install the add-on trawl_libtorch from the wheel that 'make package' builds, with "
+           "'pip install CHECKOUT/build/package/trawl_libtorch-" TRAWL_VERSION "-*.whl'";
+  }
+  return Concat("unpack the add-on trawl_libtorch-" TRAWL_VERSION "-linux-x86_64.tar.zst into ",
+                Printable(root.native()),
+                " with 'tar --strip-components 1', or use the image trawl-libtorch");
 }
 
 }  // namespace trawl

@@ -12,6 +12,20 @@
 #include "coordinator/sweep/points.h"
 
 namespace trawl::coordinator {
+namespace {
+
+// True if the sweep needs LibTorch and no cores have it. The memory of workers that could never
+// train its runs is no reason to fail them.
+bool AwaitsLibtorch(const Sweep& sweep, const Fleet& fleet) {
+  const Needs& needs = sweep.workload().least_needs();
+  const auto has_it = [&](const Worker& worker) {
+    return worker.connected && DeviceOf(worker.profile) == Device::kCpu &&
+           needs.MayRunOn(worker.profile);
+  };
+  return needs.libtorch && std::ranges::none_of(fleet.workers() | std::views::values, has_it);
+}
+
+}  // namespace
 
 Scheduler::Scheduler(Store& store, const Clock& clock, Seconds lease_time, Index slice_rows)
     : store_(store),
@@ -107,7 +121,8 @@ void Scheduler::Settle(Sweep& sweep) {
   if (sweep.record().stopping() && !sweep.record().pending.any()) {
     dispatcher_.ReleaseAll(sweep);
     sweep.Cancel();
-  } else if (cpu_bytes > 0 && clock_.Now() >= fleet_known_from_ && !sweeps_.IsPaused(sweep)) {
+  } else if (cpu_bytes > 0 && clock_.Now() >= fleet_known_from_ && !sweeps_.IsPaused(sweep) &&
+             !AwaitsLibtorch(sweep, fleet_)) {
     sweep.FailOversizedRuns(cpu_bytes, fleet_.LargestMemoryBytes(Device::kGpu));
   }
   sweeps_.Update(sweep);

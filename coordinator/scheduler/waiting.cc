@@ -68,8 +68,12 @@ std::string ExplainSize(const Sweep& sweep, const Workers& workers) {
   queue.ForEachBucket([&](const RunQueue::Entry& head, Index /*runs*/) {
     needed = std::min(needed, head.needs.cpu_bytes);
   });
-  if (largest > 0 && needed > largest)
-    return Concat("Its next run ", DescribeShortfall(needed, largest), ".");
+  if (largest > 0 && needed > largest) {
+    return Concat("Its next run ", DescribeShortfall(needed, largest), ".",
+                  sweep.workload().least_needs().libtorch
+                      ? " Only workers with the add-on trawl_libtorch count."
+                      : "");
+  }
   return "No connected worker can take its queued runs; start one with --device cpu.";
 }
 

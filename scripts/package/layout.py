@@ -4,7 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-# With an underscore, the pattern trawl-* names one archive or wheel in a folder that has both.
+# With an underscore, the pattern trawl-* names one wheel in a folder that has both.
 ADD_ON = "trawl_libtorch"
 # `pip install --target` would drop a folder under lib/.
 LIBRARIES = "libexec/trawl"

@@ -74,7 +74,8 @@ def test_one_install_runs_sweeps_from_the_command_line_and_from_python(
 def test_the_add_on_is_named_and_then_trains(installs: tuple[Path, Path], box: Sandbox) -> None:
     spec = fleet.small_sweep(box, "libtorch")
     box.bin = installs[0] / "bin"
-    assert "with the pip or conda that installed Trawl" in box.trawl("run", spec, status=2)[1]
+    installer = "conda" if (installs[0] / "conda-meta").exists() else "pip"
+    assert f"with '{installer} install " in box.trawl("run", spec, status=2)[1]
     box.bin = installs[1] / "bin"
     fleet.assert_trained(box.run_alone(spec, "--cores", "1"), "libtorch")
 

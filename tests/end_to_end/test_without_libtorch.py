@@ -29,7 +29,8 @@ def outcomes(results: Json) -> set[tuple[str, str]]:
     [
         (["CMakeCache.txt"], "run 'make build'"),
         (["libexec/trawl", "share/doc/trawl/README.md"], "unpack the add-on trawl_libtorch-"),
-        (["libexec/trawl"], "with the pip or conda that installed Trawl"),
+        (["libexec/trawl"], "'pip install CHECKOUT/build/package/trawl_libtorch-"),
+        (["share/doc/trawl/README.md"], "'conda install -c file://CHECKOUT/build/package/conda"),
     ],
 )
 def test_a_local_sweep_is_refused_with_the_remedy_for_its_kind_of_install(
@@ -63,6 +64,34 @@ def test_each_command_that_needs_it_for_images_names_the_add_on(
     assert (plan["trials"], plan["seconds"]) == (1, None)
     assert NO_WORKER in plan["warnings"][0]
     assert "not drawn: a model of images needs LibTorch" in box.trawl("report", "test")[1]
+
+
+def test_the_gpu_workers_libtorch_both_trains_and_predicts(
+    box: Sandbox, plain: Path, samples: Path
+) -> None:
+    box.bin = plain
+    (plain.parent / "cuda").symlink_to(BIN.parent)
+    box.trawl("run", images(box, samples), "--cores", "1")
+    assert table(box.trawl("predict", str(samples / "bars"))[0])
+
+
+def test_no_run_fails_for_the_memory_of_a_worker_that_could_never_train_it(
+    box: Sandbox, plain: Path
+) -> None:
+    def start_plain(*flags: str) -> None:
+        box.start(str(plain / "trawl-worker"), "--cores", "1", *flags).await_log("connected")
+
+    def waiting() -> str:
+        return box.json("status", sweep)["sweep"]["waiting"] or ""
+
+    box.start_coordinator()
+    start_plain("--memory", "20MB")
+    sweep = box.submit(box.spec(TINY | {"neurons": 512}, engine="libtorch"))
+    assert NO_WORKER in waiting()
+
+    start_plain()
+    box.start_worker("--memory", "20MB")
+    eventually(lambda: "Only workers with the add-on trawl_libtorch count" in waiting())
 
 
 @pytest.mark.parametrize("method", ["grid", "bayes"])
