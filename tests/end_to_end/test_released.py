@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import Json, Sandbox, table
+from harness import Json, Sandbox, metrics_by_point, table
 
 RELEASES = sorted(path for path in Path(__file__).with_name("released").iterdir() if path.is_dir())
 
@@ -95,10 +95,26 @@ def test_a_programs_outputs_are_fetched(upgraded: Sandbox) -> None:
 
 
 def test_a_paused_sweep_ends_as_it_would_have(upgraded: Sandbox) -> None:
+    def history() -> list[dict[str, str]]:
+        return table(upgraded.trawl("results", "paused", "--history", "--format", "csv")[0])
+
     paused = upgraded.json("status", "paused")["sweep"]["id"]
+    stored = history()
     results = upgraded.json("run", "paused.yaml")
     assert results["sweep"]["id"] == paused
-    expected = expected_results(upgraded, "paused")["trials"]
-    for trial, undisturbed in zip(results["trials"], expected, strict=True):
-        assert trial["parameters"] == undisturbed["parameters"]
-        assert trial["metrics"].items() >= undisturbed["metrics"].items()
+    assert history()[: len(stored)] == stored
+
+    # Versions sum in different orders, and long training magnifies that. So the release's results
+    # hold for the runs that it began, and the others must be this version's own.
+    begun = {int(epoch["run"]) for epoch in stored}
+    assert begun
+    released = metrics_by_point(expected_results(upgraded, "paused"))
+    own = metrics_by_point(upgraded.json("run", "paused.yaml", "--state", "afresh"))
+    resumed = metrics_by_point(results)
+    assert resumed.keys() == released.keys()
+    for trial, (point, metrics) in zip(results["trials"], resumed.items(), strict=True):
+        if trial["run"] in begun:
+            shared = {key: metrics[key] for key in released[point]}
+            assert shared == pytest.approx(released[point], rel=1e-6)
+        else:
+            assert metrics == own[point]
