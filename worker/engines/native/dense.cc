@@ -28,7 +28,7 @@ Matrix Dense::Backward(Matrix d_y, Index rows, const Affine& gradient) {
     slice.rows = std::min(kMostDepth, transposed_.rows - first);
     Product product =
         Apply(rows, d_y.From(0, first), slice, first == 0 ? Matrix{} : Matrix(d_x_), d_x_);
-    product.lookahead = {};
+    product.prefetch = {};
     kernels_.multiply(product);
   }
   return d_x_;

@@ -98,13 +98,13 @@ HWY_INLINE void ForEachPoint(const Chunk& chunk, const Step& step, const auto& v
 
 // As much of what is saved as one step has, `distance` such steps away.
 template <typename Cell>
-HWY_INLINE Lookahead SavedAhead(const Chunk& chunk, const Step& step, Index distance) {
+HWY_INLINE PrefetchRange SavedAhead(const Chunk& chunk, const Step& step, Index distance) {
   // Short steps must look further, to cover the time that memory takes to answer.
   constexpr Index kLeastFloats = 1024;
   if (!chunk.prefetch_saved) return {};
   const Index floats = step.sequences * chunk.width * Cell::kSaved;
   const Index here = step.first * chunk.width * Cell::kSaved;
-  return Lookahead::Of(chunk.saved, here + (distance * std::max(floats, kLeastFloats)), floats);
+  return PrefetchRange::Of(chunk.saved, here + (distance * std::max(floats, kLeastFloats)), floats);
 }
 
 }  // namespace trawl::native::HWY_NAMESPACE

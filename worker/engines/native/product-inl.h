@@ -32,7 +32,7 @@ HWY_INLINE T* Opaque(T* pointer) {
   return pointer;
 }
 
-// A Lookahead in progress: an address that moves on by `pace` bytes at each term of a tile's sums.
+// Works through a PrefetchRange, moving on by `pace` bytes at each term of a tile's sums.
 struct Prefetcher {
   std::uintptr_t address;
   Index pace;
@@ -44,11 +44,11 @@ struct Prefetcher {
   }
 };
 
-// A single row's loads leave no room between them, so it fetches a short lookahead all at once.
-HWY_INLINE void PrefetchAtOnce(Lookahead lookahead) {
+// A single row's loads leave no room between them, so it fetches a short range all at once.
+HWY_INLINE void PrefetchAtOnce(PrefetchRange range) {
   constexpr Index kLine = 64;
-  Prefetcher prefetcher{.address = lookahead.address, .pace = kLine};
-  for (Index n = std::min<Index>(lookahead.bytes / kLine, 16); n > 0; --n) prefetcher.Advance();
+  Prefetcher prefetcher{.address = range.address, .pace = kLine};
+  for (Index n = std::min<Index>(range.bytes / kLine, 16); n > 0; --n) prefetcher.Advance();
 }
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vectors' alignment.
@@ -180,15 +180,15 @@ HWY_INLINE void ForEachPanel(const Product& p, const auto& visit) {
 
 HWY_INLINE void Multiply(const Product& p) {
   if (p.rows == 1) {
-    PrefetchAtOnce(p.lookahead);
+    PrefetchAtOnce(p.prefetch);
     ForEachPanel(p, [&](Index column, auto vectors) HWY_ATTR { MultiplyRow<vectors>(p, column); });
     return;
   }
 
-  Prefetcher prefetcher{.address = p.lookahead.address, .pace = 0};
-  if (p.lookahead.bytes > 0 && p.depth > 0) {
+  Prefetcher prefetcher{.address = p.prefetch.address, .pace = 0};
+  if (p.prefetch.bytes > 0 && p.depth > 0) {
     const Index tiles = p.panels * DivideUp(p.rows, TileRows(p.panel_columns / kLanes));
-    prefetcher.pace = DivideUp(p.lookahead.bytes, tiles * p.depth);
+    prefetcher.pace = DivideUp(p.prefetch.bytes, tiles * p.depth);
   }
   ForEachPanel(p, [&](Index column, auto vectors) HWY_ATTR {
     prefetcher = PanelKernel<vectors>(p.a_row_stride)(p, column, prefetcher);

@@ -8,18 +8,18 @@ namespace trawl::native {
 
 // Memory that will be needed soon. A product fetches it bit by bit between its multiply-adds, while
 // the path to memory would otherwise be idle. It is only a hint, and may lie outside any buffer.
-struct Lookahead {
+struct PrefetchRange {
   std::uintptr_t address = 0;
   Index bytes = 0;
 
-  static Lookahead Of(const float* base, Index offset, Index floats) {
+  static PrefetchRange Of(const float* base, Index offset, Index floats) {
     constexpr Index kBytes = sizeof(float);
     return {.address = reinterpret_cast<std::uintptr_t>(base) + (offset * kBytes),
             .bytes = floats * kBytes};
   }
 
   // Runs some rows ahead of a pass through a matrix, unless that is small enough to be in cache.
-  static Lookahead Through(const Panels& matrix, Index lead_rows) {
+  static PrefetchRange Through(const Panels& matrix, Index lead_rows) {
     constexpr Index kCachedFloats = 32'768;
     if (matrix.size() <= kCachedFloats) return {};
     return Of(matrix.data, lead_rows * matrix.panel_columns, matrix.size());
@@ -57,7 +57,7 @@ struct Product {
   Operand b;      // [depth][columns]
   Operand start;  // [rows][columns]; null for zeros. It may be c.
   Operand c;      // [rows][columns]
-  Lookahead lookahead;
+  PrefetchRange prefetch;
   // A matrix just too large for a cache still mostly hits it, if read from alternate ends.
   bool last_panel_first = false;
 };
@@ -78,7 +78,7 @@ inline Product Apply(Index rows, Matrix in, const Panels& weights, Matrix start,
           .b = Product::Operand::Of(weights),
           .start = Product::Operand::Of(start),
           .c = Product::Operand::Of(out),
-          .lookahead = Lookahead::Through(weights, weights.stored_rows)};
+          .prefetch = PrefetchRange::Through(weights, weights.stored_rows)};
 }
 
 // gradient += inᵀ·d_out, for a kernel that mapped `rows` rows of `in` to `out`.
@@ -94,7 +94,7 @@ inline Product KernelGradient(Index rows, Matrix in, Matrix d_out, const Panels&
           .b = Product::Operand::Of(d_out),
           .start = Product::Operand::Of(gradient),
           .c = Product::Operand::Of(gradient),
-          .lookahead = Lookahead::Through(gradient, 16)};
+          .prefetch = PrefetchRange::Through(gradient, 16)};
 }
 
 // gradient += the sum of the rows of d_out. A bias is a kernel whose input is always 1.

@@ -41,7 +41,8 @@ HWY_INLINE void ForwardPoints(const ForwardChunk& chunk, const Step& step, Matri
 // The backward pass goes down a matrix's columns and up its steps, which no processor foresees.
 // This fetches what lies a step before `at`, and does no harm if that is outside the matrix.
 HWY_INLINE void PrefetchEarlierStep(const float* at, Matrix matrix, const Step& step) {
-  Prefetcher{.address = Lookahead::Of(at, -step.sequences * matrix.stride, 1).address}.Advance();
+  Prefetcher{.address = PrefetchRange::Of(at, -step.sequences * matrix.stride, 1).address}
+      .Advance();
 }
 
 // The loops below work on a copy of the chunk, which the compiler can see that no store changes.
@@ -63,7 +64,7 @@ void Forward(const ForwardChunk& given) {
     product.rows = step.sequences;
     product.depth = t == 0 && chunk.starts_from_zeros ? 0 : chunk.recurrent.rows;
     product.a = step.h_before.data;
-    product.lookahead = SavedAhead<Cell>(chunk, step, 1);
+    product.prefetch = SavedAhead<Cell>(chunk, step, 1);
     product.last_panel_first = t % 2 == 1;
     Multiply(product);
 
@@ -99,7 +100,7 @@ void Backward(const BackwardChunk& given) {
     if (t == 0) break;
     product.rows = step.sequences;
     product.a = d_recurrent_gates.data;
-    product.lookahead = SavedAhead<Cell>(chunk, step, -2);
+    product.prefetch = SavedAhead<Cell>(chunk, step, -2);
     product.last_panel_first = t % 2 == 1;
     Multiply(product);
   }
