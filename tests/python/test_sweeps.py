@@ -148,7 +148,8 @@ def drain(screen: int) -> None:
 @pytest.mark.parametrize(
     "call",
     [
-        "import pandas; trawl.forecast(pandas.Series(range(99)) % 7, budget='1h', cores=1)",
+        # A search on a short series would end long before its budget.
+        "import pandas; trawl.forecast(pandas.Series(range(300_000)) % 7, budget='1h', cores=1)",
         "import time; trawl.tune(lambda parameters: time.sleep(1000), {'x': [1]}, cores=1)",
     ],
     ids=["forecast", "tune"],
