@@ -11,7 +11,8 @@ namespace trawl::coordinator {
 // slot idle for most of the time, and have a commit to itself.
 //
 // Only the runs that the call itself completes show that a sweep's runs are so short, so nothing is
-// remembered, and a worker that has begun to fail is granted nothing ahead.
+// remembered, and a worker that has begun to fail is granted nothing ahead. Where the estimate
+// proves too low, the worker hands back the runs that wait.
 class Lookahead {
  public:
   // A worker holds at most this much work for each slot, by the estimate.

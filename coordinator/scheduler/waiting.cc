@@ -106,7 +106,9 @@ bool HasOnlyFailedRuns(const RunQueue& queue) {
 std::string ExplainCrowding(const Sweep& sweep, const Workers& workers) {
   std::map<const Sweep*, Index> runs;
   for (const Worker* worker : workers) {
-    for (const auto& [run, holding] : worker->holdings) runs[holding.sweep] += 1;
+    // Runs that were granted ahead hold no slot.
+    for (const auto& [run, holding] : worker->holdings | std::views::take(worker->profile.slots()))
+      runs[holding.sweep] += 1;
   }
   const auto is_full = [](const Worker* worker) {
     return worker->BusySlots() >= worker->profile.slots();

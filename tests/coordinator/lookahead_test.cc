@@ -46,6 +46,12 @@ TEST_F(LookaheadTest, AWorkerIsNoBusierThanItsSlotsAndLeavesTheLastRunsToOthers)
   EXPECT_EQ(Sync(b).training_jobs_size(), 1);
 }
 
+TEST_F(LookaheadTest, RunsThatWaitAreNotSaidToHoldASlot) {
+  const std::string id = Submit(RunsOfOneEpoch(50));
+  Sync(a, {Completed(Take(a), kShort)});
+  EXPECT_THAT(scheduler->Describe(id).waiting(), testing::HasSubstr("held by 1 run of its own"));
+}
+
 TEST_F(LookaheadTest, NoRunIsGrantedAheadOfAResultThatCouldSpareIt) {
   v1::Spec spec = RunsOfOneEpoch(20);
   spec.mutable_metric()->set_target(0);

@@ -38,6 +38,15 @@ class BlockingQueue {
     return item;
   }
 
+  // Returns the oldest item if there is one and it passes `test`. It does not wait.
+  std::optional<T> TakeIf(const auto& test) {
+    const std::scoped_lock lock(mutex_);
+    if (items_.empty() || !test(items_.front())) return std::nullopt;
+    std::optional<T> item = std::move(items_.front());
+    items_.pop_front();
+    return item;
+  }
+
   // Empties the queue without waiting.
   std::deque<T> TakeAll() {
     const std::scoped_lock lock(mutex_);

@@ -36,6 +36,10 @@ void Run::Execute(const RunContext& context) {
   } catch (const std::exception& failure) {
     ending = {.reason = v1::RunReport::MISHAP_FAILED, .error = Explain(failure)};
   }
+  End(ending);
+}
+
+void Run::End(const Ending& ending) {
   const std::scoped_lock lock(mutex_);
   timer_.Begin(Activity::kNone);
   report_.set_mishap(ending.reason);

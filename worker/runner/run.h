@@ -42,6 +42,8 @@ class Run {
   // Works from its checkpoint until the last trial, an error or a verdict to stop or yield. An
   // error goes into the report, and is not thrown.
   void Execute(const RunContext& context);
+  // Ends it as one that has yielded. Call it in place of Execute.
+  void HandBack() { End({.reason = v1::RunReport::MISHAP_YIELDED}); }
 
   void Obey(const v1::SyncResponse::Verdict& verdict);
   void Receive(CheckpointDelivery delivery, std::shared_ptr<const TemporaryFile> file = nullptr) {
@@ -95,6 +97,7 @@ class Run {
   bool IsRung(Index epoch) const;
 
  private:
+  void End(const Ending& ending);
   v1::Activity ReportedActivity() const;
 
   const v1::TrainingJob job_;

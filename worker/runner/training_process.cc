@@ -5,6 +5,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -21,6 +22,15 @@ namespace {
 
 // An epoch can take microseconds, so those that end no trial are sent in batches.
 constexpr Seconds kNewsInterval{0.1};
+// The coordinator grants runs ahead by an estimate, which can be a thousand times too low. So a
+// model's run waits only this long for a slot, and is then handed back for any worker to take.
+constexpr Seconds kMostWait{0.5};
+
+struct QueuedRun {
+  Run* run = nullptr;
+  // A program is never granted ahead, and has no deadline.
+  std::optional<Clock::time_point> deadline;
+};
 
 void AddTime(ActivityTimer& timer, v1::SlotSeconds& totals) {
   const auto [none, loading, training, validating, checkpointing] = timer.TakeSeconds();
@@ -73,7 +83,9 @@ class TrainingProcess {
       for (const v1::TrainingJob& job : orders.training_jobs()) {
         const auto [run, is_new] = runs_.try_emplace(
             LeaseKey(job.lease()), job.has_program() ? MakeProgramRun(job) : MakeModelRun(job));
-        if (is_new) queued_runs_.Post(run->second.get());
+        QueuedRun queued{.run = run->second.get()};
+        if (!job.has_program()) queued.deadline = After(Clock::now(), kMostWait);
+        if (is_new) queued_runs_.Post(queued);
       }
       if (orders.has_checkpoint()) {
         const auto run = runs_.find(LeaseKey(orders.checkpoint().lease()));
@@ -111,6 +123,12 @@ class TrainingProcess {
     if (!news.runs().empty()) socket_.Send(news);
   }
 
+  void ReportAndRemove(Run& run) {
+    ReportRun(run);
+    const std::scoped_lock lock(mutex_);
+    runs_.erase(LeaseKey(run.lease()));
+  }
+
   void ReportRuns() {
     const std::scoped_lock lock(mutex_);
     News news;
@@ -120,13 +138,21 @@ class TrainingProcess {
 
   void ExecuteRuns(const std::stop_token& ending) {
     RunContext context = context_;
-    while (Run* const run = queued_runs_.Take(ending).value_or(nullptr)) {
+    while (Run* const run = queued_runs_.Take(ending).value_or(QueuedRun()).run) {
       context.send_news = [this, run] { ReportRun(*run); };
       run->Execute(context);
       // The agent relies on this to tell which runs were under way if the process dies.
-      ReportRun(*run);
-      const std::scoped_lock lock(mutex_);
-      runs_.erase(LeaseKey(run->lease()));
+      ReportAndRemove(*run);
+    }
+  }
+
+  void HandBackOverdueRuns() {
+    const auto is_overdue = [now = Clock::now()](const QueuedRun& queued) {
+      return queued.deadline && *queued.deadline <= now;
+    };
+    while (const std::optional<QueuedRun> overdue = queued_runs_.TakeIf(is_overdue)) {
+      overdue->run->HandBack();
+      ReportAndRemove(*overdue->run);
     }
   }
 
@@ -146,6 +172,7 @@ class TrainingProcess {
 
   void ReportAndEvict(const std::stop_token& ending) {
     while (SleepUntil(After(Clock::now(), kNewsInterval), ending)) {
+      HandBackOverdueRuns();
       ReportRuns();
       data_.EvictIdle(Clock::now());
       launcher_.EvictIdle(Clock::now());
@@ -160,9 +187,9 @@ class TrainingProcess {
   const RunContext context_;
 
   std::mutex mutex_;  // Held while the runs' news is sent too, which keeps their epochs in order.
-  // Only the thread that executes a run removes it.
+  // Only the thread that took a run from the queue removes it.
   std::map<LeaseKey, std::unique_ptr<Run>> runs_;
-  BlockingQueue<Run*> queued_runs_;
+  BlockingQueue<QueuedRun> queued_runs_;
   BlockingQueue<v1::TimingJob> queued_timings_;
   std::vector<std::jthread> threads_;
 };

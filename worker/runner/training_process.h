@@ -10,7 +10,8 @@
 namespace trawl::worker {
 
 // The body of the training process: obeys the Orders that arrive on `socket` and sends News, with
-// one run at a time on each core. When the other end closes, it stops its runs and returns.
+// one run at a time on each core. A model's run that gets no core within half a second is handed
+// back. When the other end closes, it stops its runs and returns.
 void ServeAgent(Descriptor socket, const Capacity& capacity, Seconds checkpoint_interval,
                 const EngineFactory& make_engine);
 
