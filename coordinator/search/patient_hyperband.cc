@@ -28,18 +28,18 @@ void PatientHyperband::Tell(Index run, Index epoch, double score) {
   }
   ranks_.Tell(run, epoch, curve.best_score);
   const bool has_finished = epoch == last_epoch_ || epoch - curve.best_epoch >= most_patience_;
-  if (has_finished && curve.best_score < best_finished_.best_score) best_finished_ = curve;
+  if (has_finished) best_finished_score_ = std::min(best_finished_score_, curve.best_score);
+  best_score_ = std::min(best_score_, curve.best_score);
 }
 
 std::optional<Index> PatientHyperband::RungLost(Index run) const {
-  if (const std::optional<Index> rung = ranks_.RungLost(run)) return rung;
   const auto found = curves_.find(run);
   if (found == curves_.end()) return std::nullopt;
-  const auto& [epochs, best_epoch, best_score] = found->second;
-  if (epochs < ranks_.rungs().front() || best_score <= best_finished_.best_score)
-    return std::nullopt;
-  return epochs >= std::min(2 * best_epoch, best_finished_.epochs) ? std::optional(epochs)
-                                                                   : std::nullopt;
+  const auto& [epochs, best_epoch, score] = found->second;
+  if (score <= best_score_) return std::nullopt;
+  if (const std::optional<Index> rung = ranks_.RungLost(run)) return rung;
+  const bool has_levelled_off = epochs >= std::max(ranks_.rungs().front(), 2 * best_epoch);
+  return has_levelled_off && score > best_finished_score_ ? std::optional(epochs) : std::nullopt;
 }
 
 }  // namespace trawl::coordinator

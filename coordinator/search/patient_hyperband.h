@@ -9,9 +9,9 @@
 namespace trawl::coordinator {
 
 // Hyperband for runs with patience, whose trials are scored at their best epochs. It ranks the runs
-// by their best scores so far. From the first of Hyperband's rungs on, it also stops a run that is
-// behind the best finished run, once it has not improved in the later half of its epochs or has
-// trained for as many epochs as that run did.
+// by their best scores so far, and never stops the run that has the best of all. From the first of
+// Hyperband's rungs on, it also stops a run that is behind the best finished run and has not
+// improved in the later half of its epochs.
 class PatientHyperband final : public StoppingRule {
  public:
   // No run of the sweep may have more patience than `most_patience`.
@@ -34,8 +34,9 @@ class PatientHyperband final : public StoppingRule {
   Index last_epoch_;
   std::vector<Index> epochs_;
   std::unordered_map<Index, Curve> curves_;  // By run.
+  double best_score_ = HUGE_VAL;
   // A run that is still training may yet diverge, so only one that has finished sets the bar.
-  Curve best_finished_;
+  double best_finished_score_ = HUGE_VAL;
 };
 
 }  // namespace trawl::coordinator

@@ -56,14 +56,21 @@ TEST_F(PatientHyperbandTest, ARunThatLevelsOffStopsOnceABetterOneHasFinished) {
   EXPECT_EQ(Train(4, {0.5, 3}), std::nullopt);
 }
 
-TEST_F(PatientHyperbandTest, ARunThatIsStillBehindStopsAtTheLengthOfTheBestFinishedOne) {
+TEST_F(PatientHyperbandTest, ASlowRunThatStillImprovesOutlastsAFastOneThatHasFinished) {
   Start({3}, /*min_iter=*/1);
   AddPoorRuns();
   for (Index run = 200; run < 206; ++run) Train(run, {98, 98, 98});
   Train(1, {1, 5, 5, 5});
-  EXPECT_EQ(Train(2, {5, 4, 3}), std::nullopt);
-  EXPECT_EQ(Train(2, {5, 4, 3, 2}), 4);
-  EXPECT_EQ(Train(3, {5, 4, 3, 0.5}), std::nullopt);
+  EXPECT_EQ(Train(2, {5, 4, 3, 2, 1.8, 1.6, 1.4, 1.5}), std::nullopt);
+}
+
+TEST_F(PatientHyperbandTest, TheLeaderIsNotStoppedForItsPlaceAtAnEarlierRung) {
+  Start({5}, /*min_iter=*/3);
+  Train(1, {9, 8, 7, 1});
+  Train(2, {4, 3, 2});
+  EXPECT_EQ(rule->RungLost(1), std::nullopt);
+  Train(2, {4, 3, 2, 0.5});
+  EXPECT_EQ(rule->RungLost(1), 3);
 }
 
 TEST_F(PatientHyperbandTest, NoRunStopsBeforeTheFirstRung) {
