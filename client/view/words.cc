@@ -173,6 +173,11 @@ std::vector<std::string> AllMetrics(const v1::Sweep& sweep) {
   for (const auto& [name, value] : sweep.best().metrics()) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
+  // Only the trials that have patience have a best epoch, and the best trial may not be one.
+  if (!IsProgram(sweep) && std::ranges::count(sweep.varying_parameters(), "patience") > 0 &&
+      std::ranges::count(names, "best_epoch") == 0) {
+    names.emplace_back("best_epoch");
+  }
   std::sort(names.begin() + fixed, names.end());
   return names;
 }

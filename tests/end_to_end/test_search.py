@@ -109,6 +109,12 @@ def test_other_data_cannot_extend_a_sweep(box: Sandbox) -> None:
     assert "new sweep" in box.trawl("extend", "test", box.spec(data={"horizon": 4}), status=2)[1]
 
 
+def test_csv_has_the_best_epochs_even_if_the_winner_has_no_patience(box: Sandbox) -> None:
+    spec = box.spec({"patience": [0, 3], "epochs": 1})
+    rows = table(box.trawl("run", spec, "--format=csv")[0])
+    assert [(row["patience"], row["best_epoch"]) for row in rows] == [("0", ""), ("3", "1")]
+
+
 def test_summary_best_gives_the_best_epoch_without_ending_the_run(box: Sandbox) -> None:
     metric = {"name": "val_loss", "summary": "best"}
     box.trawl("run", box.spec({"learning_rate": 0.05, "epochs": 30}, metric=metric))
