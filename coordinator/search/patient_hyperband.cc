@@ -23,9 +23,10 @@ void PatientHyperband::Tell(Index run, Index epoch, double score) {
   if (epoch <= curve.epochs || !std::ranges::binary_search(epochs_, epoch)) return;
   curve.epochs = epoch;
   if (score < curve.best_score) {
-    curve.best_score = score;
+    curve.best_score = curve.worst_score_since = score;
     curve.best_epoch = epoch;
   }
+  curve.worst_score_since = std::max(curve.worst_score_since, score);
   ranks_.Tell(run, epoch, curve.best_score);
   const bool has_finished = epoch == last_epoch_ || epoch - curve.best_epoch >= most_patience_;
   if (has_finished) best_finished_score_ = std::min(best_finished_score_, curve.best_score);
@@ -35,11 +36,19 @@ void PatientHyperband::Tell(Index run, Index epoch, double score) {
 std::optional<Index> PatientHyperband::RungLost(Index run) const {
   const auto found = curves_.find(run);
   if (found == curves_.end()) return std::nullopt;
-  const auto& [epochs, best_epoch, score] = found->second;
-  if (score <= best_score_) return std::nullopt;
+  const Curve& curve = found->second;
+  if (curve.best_score <= best_score_) return std::nullopt;
   if (const std::optional<Index> rung = ranks_.RungLost(run)) return rung;
-  const bool has_levelled_off = epochs >= std::max(ranks_.rungs().front(), 2 * best_epoch);
-  return has_levelled_off && score > best_finished_score_ ? std::optional(epochs) : std::nullopt;
+  const bool stops = curve.epochs >= ranks_.rungs().front() && curve.HasLevelledOff() &&
+                     curve.best_score > best_finished_score_;
+  return stops ? std::optional(curve.epochs) : std::nullopt;
+}
+
+// A curve that swings more widely than this may as easily swing to a new best.
+bool PatientHyperband::Curve::HasLevelledOff() const {
+  constexpr double kMostSwing = 0.05;
+  return epochs >= 2 * best_epoch &&
+         worst_score_since - best_score <= kMostSwing * std::abs(best_score);
 }
 
 }  // namespace trawl::coordinator

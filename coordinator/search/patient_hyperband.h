@@ -10,8 +10,8 @@ namespace trawl::coordinator {
 
 // Hyperband for runs with patience, whose trials are scored at their best epochs. It ranks the runs
 // by their best scores so far, and never stops the run that has the best of all. From the first of
-// Hyperband's rungs on, it also stops a run that is behind the best finished run and has not
-// improved in the later half of its epochs.
+// Hyperband's rungs on, it also stops a run that is behind the best finished run and has levelled
+// off.
 class PatientHyperband final : public StoppingRule {
  public:
   // No run of the sweep may have more patience than `most_patience`.
@@ -27,6 +27,10 @@ class PatientHyperband final : public StoppingRule {
     Index epochs = 0;
     Index best_epoch = 0;
     double best_score = HUGE_VAL;
+    double worst_score_since = HUGE_VAL;
+
+    // True if it has not improved in the later half of its epochs, and has stayed near its best.
+    bool HasLevelledOff() const;
   };
 
   Hyperband ranks_;

@@ -49,11 +49,23 @@ TEST_F(PatientHyperbandTest, ARunThatLevelsOffStopsOnceABetterOneHasFinished) {
   Start({3}, /*min_iter=*/1);
   AddPoorRuns();
   Train(1, {1, 5, 5});
-  EXPECT_EQ(Train(2, {2, 3}), std::nullopt);
+  EXPECT_EQ(Train(2, {2, 2.05}), std::nullopt);
   EXPECT_EQ(Train(1, {1, 5, 5, 5}), std::nullopt);
   EXPECT_EQ(rule->RungLost(2), 2);
   EXPECT_EQ(Train(3, {3, 2}), std::nullopt);
-  EXPECT_EQ(Train(4, {0.5, 3}), std::nullopt);
+  EXPECT_EQ(Train(4, {0.5, 0.51}), std::nullopt);
+}
+
+TEST_F(PatientHyperbandTest, ARunWhoseScoresSwingHasNotLevelledOff) {
+  Start({5}, /*min_iter=*/1);
+  AddPoorRuns();
+  for (Index run = 200; run < 212; ++run) Train(run, {98, 98, 98});
+  Train(1, {-9, 5, 5, 5, 5, 5});
+  EXPECT_EQ(Train(2, {2, 3, 2.05}), std::nullopt);
+  EXPECT_EQ(Train(3, {-2, -1.5}), std::nullopt);
+  EXPECT_EQ(Train(4, {-2, -1.95}), 2);
+  // Only the epochs since its best count.
+  EXPECT_EQ(Train(5, {9, 1, 1.01, 1.02}), 4);
 }
 
 TEST_F(PatientHyperbandTest, ASlowRunThatStillImprovesOutlastsAFastOneThatHasFinished) {
@@ -76,7 +88,7 @@ TEST_F(PatientHyperbandTest, TheLeaderIsNotStoppedForItsPlaceAtAnEarlierRung) {
 TEST_F(PatientHyperbandTest, NoRunStopsBeforeTheFirstRung) {
   Start({3}, /*min_iter=*/9);
   Train(1, {1, 5, 5, 5});
-  EXPECT_EQ(Train(2, {2, 3, 3}), std::nullopt);
+  EXPECT_EQ(Train(2, {2, 2, 2}), std::nullopt);
 }
 
 }  // namespace
