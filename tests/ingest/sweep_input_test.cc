@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "common/spec/final_share.h"
+#include "common/spec/search.h"
 #include "ingest/datasets/splitting.h"
 #include "ingest/specs/default_spec.h"
 #include "ingest/specs/default_split.h"
@@ -111,6 +112,7 @@ TEST(DefaultSpec, IsValidAtEverySizeAndHasATimeLimit) {
       EXPECT_EQ(file.data.reading.targets, request.reading.targets);
       EXPECT_EQ(file.data.reading.features, request.reading.features);
       EXPECT_EQ(std::get<SplitFractions>(file.data.split), std::get<SplitFractions>(request.split));
+      EXPECT_EQ(TrialEpochs(file.spec).front(), 1);
       const double search = file.spec.max_duration_seconds();
       if (!budget) {
         EXPECT_EQ(search, 70);
