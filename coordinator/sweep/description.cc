@@ -108,7 +108,9 @@ void DescribeProgress(const Sweep& sweep, Instant now, v1::Sweep& description) {
   const double speed = leaps ? (all - left) / std::max(record.active_seconds, 1.0)
                              : sweep.progress().WorkPerSecond(now);
   double seconds = speed > 0 && !description.open_ended() ? left / speed : HUGE_VAL;
-  if (limit > 0) seconds = std::min(seconds, std::max(limit - record.active_seconds, 0.0));
+  // A sweep that is past its limit ends with its first trial, whenever that comes.
+  if (limit > 0 && record.active_seconds >= limit) return;
+  if (limit > 0) seconds = std::min(seconds, limit - record.active_seconds);
   if (std::isfinite(seconds)) description.set_seconds_left(seconds);
 }
 

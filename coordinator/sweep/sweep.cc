@@ -22,6 +22,16 @@ Index SeedOf(const v1::Spec& spec, Index repeat) {
   return repeat == 0 ? spec.seed() : random.Fork("repeats").Below(Index{1} << 31, repeat);
 }
 
+// True if the sweep goes on past its `max_duration`, because its final forecast has no trial to
+// start from. It waits only for a trial of one epoch, and not if several runs have come to nothing.
+bool AwaitsFirstTrial(const SweepRecord& sweep, const Workload& workload) {
+  constexpr Index kMostLostRuns = 4;
+  const Tally& tally = sweep.tally;
+  return sweep.spec.ensemble() > 0 && tally.completed == 0 && Repeats(sweep.spec) == 1 &&
+         workload.trial_epochs().front() == 1 &&
+         tally.diverged + tally.failed < kMostLostRuns * std::ssize(workload.trial_epochs());
+}
+
 }  // namespace
 
 Sweep::Sweep(SweepRecord record, Index position, const SweepContext& context)
@@ -130,7 +140,7 @@ void Sweep::Elapse(Seconds time) {
       std::exchange(record_.active_seconds, record_.active_seconds + time.count());
   const double limit = record_.spec.max_duration_seconds();
   if (limit == 0) return;
-  if (record_.active_seconds >= limit) {
+  if (record_.active_seconds >= limit && !AwaitsFirstTrial(record_, workload())) {
     record_.stop_reason = Concat("it reached its max_duration of ", FormatDuration(Seconds(limit)));
   } else if (std::floor(before / kSaveSeconds) !=
              std::floor(record_.active_seconds / kSaveSeconds)) {

@@ -166,6 +166,54 @@ TEST_F(StoppingTest, MaxDurationCountsOnlyTimeWithARunUnderWayAndOutlastsARestar
   EXPECT_TRUE(Sync(a, {Heartbeat(job)}).verdicts(0).stop());
 }
 
+v1::Spec WithFinalForecastIn5Seconds(v1::Spec spec) {
+  spec.set_ensemble(1);
+  spec.set_max_duration_seconds(5);
+  return spec;
+}
+
+TEST_F(StoppingTest, MaxDurationWaitsForTheFirstEpochThatAFinalForecastNeeds) {
+  const std::string id = Submit(WithFinalForecastIn5Seconds(Grid({8, 9}, {1, 9})));
+  const v1::TrainingJob job = Take(a);
+  Pass(Seconds(10));
+  Restart();
+  Pass(Seconds(10));
+  EXPECT_EQ(State(id), v1::SWEEP_STATE_RUNNING);
+  EXPECT_FALSE(scheduler->Describe(id).has_seconds_left());
+  Sync(a, {Epochs(job, {0.1})});
+  Pass(Seconds(1));
+  EXPECT_EQ(State(id), v1::SWEEP_STATE_COMPLETED);
+  EXPECT_EQ(scheduler->Describe(id).trials().completed(), 1);
+  EXPECT_THAT(scheduler->Describe(id).stop_reason(), HasSubstr("max_duration"));
+}
+
+TEST_F(StoppingTest, MaxDurationWaitsForNoOtherTrial) {
+  const v1::Spec waiting = WithFinalForecastIn5Seconds(Grid({8}, {1, 9}));
+  v1::Spec no_final_forecast = waiting;
+  no_final_forecast.clear_ensemble();
+  v1::Spec repeated = waiting;
+  repeated.set_repeats(2);
+  for (const v1::Spec& spec :
+       {no_final_forecast, repeated, WithFinalForecastIn5Seconds(Grid({8}, {2, 9}))}) {
+    const std::string id = Submit(spec);
+    Take(a);
+    Pass(Seconds(6));
+    EXPECT_EQ(State(id), v1::SWEEP_STATE_FAILED);
+  }
+}
+
+TEST_F(StoppingTest, MaxDurationStopsWaitingAfterFourRunsHaveDiverged) {
+  const std::string id = Submit(WithFinalForecastIn5Seconds(Grid({1, 2, 3, 4, 5, 6}, {1, 9})));
+  v1::TrainingJob job = Take(a);
+  for (int lost = 0; lost < 4; ++lost) {
+    Pass(Seconds(6));
+    ASSERT_EQ(State(id), v1::SWEEP_STATE_RUNNING);
+    job = Take(a, {Mishap(Heartbeat(job), v1::RunReport::MISHAP_DIVERGED)});
+  }
+  Pass(Seconds(1));
+  EXPECT_EQ(State(id), v1::SWEEP_STATE_FAILED);
+}
+
 TEST_F(StoppingTest, AWideWorkerFillsUpWithBayesOverSeveralCalls) {
   v1::Spec spec = Grid({1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, {1});
   spec.set_method(v1::METHOD_BAYES);
