@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
 #include "client/models/final_time.h"
+#include "client/models/shortcuts.h"
 #include "client/predict/trained_model.h"
+#include "client/sweeps/training.h"
 #include "client/view/verdict.h"
 #include "client/view/words.h"
 #include "common/spec/values.h"
@@ -32,6 +36,46 @@ std::vector<v1::Trial> TrialsBehind(Client& client, const v1::Spec& refit,
     const auto is_it = [&](const v1::Point& one) { return MessageDifferencer::Equals(one, point); };
     if (std::erase_if(wanted, is_it) > 0) trials.push_back(trial);
   });
+  return trials;
+}
+
+// True if the sweep's stored final forecast trains all those trials for all their epochs, as one
+// from before it had a time limit does. Training a lesser one in its place would save no time.
+bool IsStoredInFull(Client& client, const v1::GetTrialResponse& found,
+                    const std::vector<v1::Trial>& trials) {
+  const auto stored =
+      UnlessRefused([&] { return client.GetTrial({.sweep = FinalName(found.sweep().id())}); });
+  return stored &&
+         std::ranges::equal(stored->spec().points(), RefitSpecOf(trials, found.spec()).points(),
+                            [](const v1::Point& one, const v1::Point& other) {
+                              return MessageDifferencer::Equals(one, other);
+                            });
+}
+
+// Returns the leading trials that FinalTime takes, each with the `best_epoch` that it allows.
+std::vector<v1::Trial> FitIntoFinalTime(Client& client, const v1::GetTrialResponse& found,
+                                        std::vector<v1::Trial> trials) {
+  const std::string& id = found.sweep().id();
+  std::map<Index, Seconds> time_by_run;
+  client.ForEachTrial(id, [&](const v1::Trial& trial) {
+    if (trial.state() == v1::TRIAL_STATE_COMPLETED)
+      time_by_run[trial.run()] = std::max(time_by_run[trial.run()], Seconds(trial.seconds()));
+  });
+  const auto times = std::views::values(time_by_run);
+
+  std::vector<FinalCandidate> candidates;
+  for (const v1::Trial& trial : trials) {
+    FinalCandidate& candidate = candidates.emplace_back(FinalCandidate::Of(trial));
+    std::vector<v1::Epoch> curve;
+    client.ForEachEpoch(id, trial.run(), [&](const v1::Epoch& epoch) { curve.push_back(epoch); });
+    candidate.shortcuts = FindShortcuts(curve, candidate.epochs, found.spec().metric().name(),
+                                        BaselineOf(found.sweep()));
+  }
+  const std::vector<Index> epochs =
+      FinalTime(found.spec(), std::vector<Seconds>(times.begin(), times.end())).Fit(candidates);
+  trials.resize(epochs.size());
+  for (std::size_t i = 0; i < trials.size(); ++i)
+    (*trials[i].mutable_metrics())["best_epoch"] = static_cast<double>(epochs[i]);
   return trials;
 }
 
@@ -86,17 +130,23 @@ ModelChoice ModelOf(Session& session, const v1::GetTrialResponse& found,
   if (NamesTrial(selection, found.sweep()) || members == 0 || !HasEnded(found.sweep()))
     return {.found = found, .trials = {found.trial()}};
 
-  ModelChoice choice{.found = found,
-                     .trials = BestTrials(session.client(), found.sweep().id(), members),
-                     .final = spec.ensemble() > 0};
-  choice.trials = FinalTime::Of(session.client(), found).Select(std::move(choice.trials));
-  if (!choice.final || spec.metric().maximize()) return choice;
-  const auto score = [&](const v1::Trial& trial) {
-    return FindMetric(trial.metrics(), spec.metric().name()).value_or(0);
-  };
-  const double worst = kWorstMember * score(found.trial());
-  std::erase_if(choice.trials, [&](const v1::Trial& trial) { return score(trial) > worst; });
-  return choice;
+  std::vector<v1::Trial> trials = BestTrials(session.client(), found.sweep().id(), members);
+  if (spec.ensemble() == 0) return {.found = found, .trials = std::move(trials)};
+  if (!spec.metric().maximize()) {
+    const auto score = [&](const v1::Trial& trial) {
+      return FindMetric(trial.metrics(), spec.metric().name()).value_or(0);
+    };
+    const double worst = kWorstMember * score(found.trial());
+    std::erase_if(trials, [&](const v1::Trial& trial) { return score(trial) > worst; });
+  }
+  std::vector<v1::Trial> final_trials = trials;
+  if (LimitsFinalTime(spec) && !IsStoredInFull(session.client(), found, trials))
+    final_trials = FitIntoFinalTime(session.client(), found, std::move(final_trials));
+  trials.resize(final_trials.size());
+  return {.found = found,
+          .trials = std::move(trials),
+          .final = true,
+          .final_trials = std::move(final_trials)};
 }
 
 std::optional<ModelChoice> ScoredChoice(Session& session, const ModelChoice& choice) {

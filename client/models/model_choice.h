@@ -17,6 +17,8 @@ struct ModelChoice {
   std::vector<v1::Trial> trials;  // The found trial, or the members of an ensemble, best first.
   // The model is not those trials' own, but what their settings give when trained on all rows.
   bool final = false;
+  // With `final`, those trials as they are trained again: a time limit may lower a `best_epoch`.
+  std::vector<v1::Trial> final_trials;
 
   // Throws BadInput for another task, with a message that starts with `subject`: "--level goes".
   void Require(Task task, std::string_view subject) const;

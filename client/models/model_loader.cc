@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "client/models/final_time.h"
 #include "client/sweeps/training.h"
 #include "client/view/words.h"
 
@@ -89,10 +88,8 @@ TrainedModel ModelLoader::LoadScored(const ModelChoice& choice) const {
 
 TrainedModel ModelLoader::LoadRefitted(const ModelChoice& choice, Index periods_left_out) const {
   const std::string& id = choice.found.sweep().id();
-  const std::vector<v1::Trial> members =
-      choice.final ? FinalTime::Of(session_.client(), choice.found).Shorten(choice.trials)
-                   : choice.trials;
-  v1::Spec spec = RefitSpecOf(members, choice.found.spec(), periods_left_out);
+  v1::Spec spec = RefitSpecOf(choice.final ? choice.final_trials : choice.trials,
+                              choice.found.spec(), periods_left_out);
   spec.set_name(periods_left_out == 0 ? FinalName(id)
                                       : Concat("backtest-", periods_left_out, "-", id));
   spec.set_retrains(id);
