@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <iostream>
 #include <map>
@@ -61,6 +62,16 @@ CLI::Option* AddOption(CLI::App& app, const std::string& name,
   return app.add_option_function(name, take, help);
 }
 
+// CLI11 would read 010 as octal, and refuse 08.
+std::string WithoutLeadingZeros(std::string number) {
+  const std::size_t first = number.starts_with('-') || number.starts_with('+') ? 1 : 0;
+  while (number.size() > first + 1 && number[first] == '0' &&
+         std::isdigit(static_cast<unsigned char>(number[first + 1])) != 0) {
+    number.erase(first, 1);
+  }
+  return number;
+}
+
 void AddDestination(Flags flags, Destination& destination) {
   auto& [server, state, credentials] = destination;
   flags.Add("--server", &server, "The coordinator to use (default: $TRAWL_SERVER)",
@@ -86,6 +97,10 @@ void Flags::Add(const std::string& name, const Target& target, const std::string
   option.option_text(details.syntax.empty() ? CLI::detail::join(details.choices, "|")
                                             : details.syntax);
   if (!details.type.empty() || option.get_positional()) option.type_name(details.type);
+  if (std::holds_alternative<Index*>(target) ||
+      std::holds_alternative<std::optional<Index>*>(target)) {
+    option.transform(WithoutLeadingZeros);
+  }
   if (!details.choices.empty()) option.check(CLI::IsMember(details.choices));
   if (details.most > 0 && std::holds_alternative<double*>(target)) {
     option.check(CLI::Range(static_cast<double>(details.least), static_cast<double>(details.most)));
