@@ -124,6 +124,7 @@ def forecast(
     features: Any = None,
     time: Any = None,
     budget: Duration | None = None,
+    seed: int | None = None,
     season: int | None = None,
     split: Sequence[float] | str | None = None,
     absent: Literal["gap", "zero", "skip"] | None = None,
@@ -163,6 +164,7 @@ def forecast(
         "season": season,
         "split": split if split is None or isinstance(split, str) else ",".join(map(str, split)),
         "budget": budget.total_seconds() if isinstance(budget, timedelta) else budget,
+        "seed": seed,
         "name": name,
     }
     call = Call(choose_display(connection.quiet), export.reword, export.text(groups))

@@ -79,6 +79,14 @@ def test_a_series_continues_its_index(index: Any) -> None:
     pd.testing.assert_index_equal(forecast.index, index[DAYS:])
 
 
+def test_a_seed_decides_the_forecast() -> None:
+    series = pd.Series(weekly(50))
+    first, other, again = (
+        trawl.forecast(series, seed=seed, **OPTIONS).predict() for seed in (-3, 4, -3)
+    )
+    assert first.equals(again) and not first.equals(other)
+
+
 def test_the_levels_of_an_index_name_the_series() -> None:
     frame = shops([10, 2]).assign(region="--help").set_index(["region", "shop", "day"])
     forecast = trawl.forecast(frame, "sales", **OPTIONS).predict()
