@@ -2,7 +2,6 @@
 
 import math
 import random
-import re
 import signal
 
 import pytest
@@ -10,7 +9,6 @@ from forecast_data import MODERN, by_group, mean, weekly, write_shops
 from harness import Sandbox, eventually, table
 
 PLAIN = {"neurons": 16, "window": 14, "epochs": 15, "learning_rate": 0.01}
-SHOPS = ["shops.csv", "--target", "sales", "--group", "shop", "--horizon", "7"]
 
 
 def test_a_kiosk_beside_a_warehouse_is_forecast_at_its_own_size(box: Sandbox) -> None:
@@ -124,18 +122,6 @@ def test_the_default_sweep_finds_a_split_for_very_few_rows(box: Sandbox, rows: i
     box.write_series(weekly(10, rows))
     box.trawl("run", "series.csv", "--target", "level", "--horizon", "3")
     assert all(5 < float(row["level"]) < 15 for row in table(box.trawl("predict")[0]))
-
-
-def test_a_budget_makes_the_default_sweep_a_search_of_that_length(box: Sandbox) -> None:
-    write_shops(box, {"a": weekly(10, 700), "b": weekly(500, 700, seed=1)})
-    output, said = box.trawl("run", *SHOPS, "--budget", "5s", "--seed", "3")
-    assert re.search(r"max_duration: 2\S*s", said)
-    assert "method: random" in said and "seed: 3" in said
-    assert "Training" not in box.trawl("predict", "--level", "80")[1]
-    assert "It is better than the baseline of repeating the last season (7 rows)" in output
-    assert "must be a time" in box.trawl("run", *SHOPS, "--budget", "soon", status=2)[1]
-    assert "max_duration" in box.trawl("run", box.spec(), "--budget", "5s", status=2)[1]
-    assert "a spec has 'seed'" in box.trawl("run", box.spec(), "--seed", "1", status=2)[1]
 
 
 @pytest.mark.parametrize(

@@ -148,7 +148,7 @@ def drain(screen: int) -> None:
 @pytest.mark.parametrize(
     "call",
     [
-        "import pandas; trawl.forecast(pandas.Series(range(99)) % 7, budget='1h', cores=1)",
+        "import pandas; trawl.forecast(pandas.Series(range(99_999)) % 7, budget='1h', cores=1)",
         "import time; trawl.tune(lambda parameters: time.sleep(1000), {'x': [1]}, cores=1)",
     ],
     ids=["forecast", "tune"],
