@@ -62,11 +62,12 @@ def piece_of(w: Workload) -> Piece:
         "head": draw(w.neurons, w.outputs * (len(QUANTILES) if w.segments else 1)),
     }
     optimizer = optax.adam(1e-3)
-    loss, inputs = plain_loss, draw(w.steps, w.batch, w.inputs)
+    loss = segments_loss if w.segments else plain_loss
+    inputs = draw(w.steps, w.batch, w.inputs)
     if w.segments:
         first["linear"] = draw(w.steps * w.inputs, w.outputs)
         optimizer = optax.chain(optax.clip_by_global_norm(1), optimizer)
-        loss, inputs = segments_loss, draw(w.batch, w.steps * w.inputs)
+        inputs = draw(w.batch, w.steps * w.inputs)
 
     def train(weights: Any, moments: Any, averages: Any, *data: Any) -> Any:
         gradient = jax.grad(functools.partial(loss, w))(weights, *data)
