@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/os/files.h"
+#include "common/os/libtorch_module.h"
 
 namespace trawl::client {
 namespace {
@@ -14,8 +15,11 @@ bool IsDevice(const std::string& label) { return label == "cpu" || label == "gpu
 
 std::filesystem::path LocalWorker::Executable() const {
   const std::filesystem::path bin = OwnExecutable().parent_path();
+  const std::filesystem::path own = bin / "trawl-worker";
   const std::filesystem::path cuda = bin.parent_path() / "cuda" / "bin" / "trawl-worker";
-  return device.kind != DeviceChoice::Kind::kCpu && exists(cuda) ? cuda : bin / "trawl-worker";
+  const bool adds_libtorch = exists(LibtorchModulePath(cuda)) && !exists(LibtorchModulePath(own));
+  const bool is_of_use = device.kind != DeviceChoice::Kind::kCpu || adds_libtorch;
+  return is_of_use && exists(cuda) ? cuda : own;
 }
 
 std::vector<std::string> LocalWorker::Flags() const {

@@ -66,12 +66,13 @@ def test_each_command_that_needs_it_for_images_names_the_add_on(
     assert "not drawn: a model of images needs LibTorch" in box.trawl("report", "test")[1]
 
 
+@pytest.mark.parametrize("device", ["auto", "cpu"])
 def test_the_gpu_workers_libtorch_both_trains_and_predicts(
-    box: Sandbox, plain: Path, samples: Path
+    box: Sandbox, plain: Path, samples: Path, device: str
 ) -> None:
     box.bin = plain
     (plain.parent / "cuda").symlink_to(BIN.parent)
-    box.trawl("run", images(box, samples), "--cores", "1")
+    box.trawl("run", images(box, samples), "--cores", "1", "--device", device)
     assert table(box.trawl("predict", str(samples / "bars"))[0])
 
 
