@@ -33,7 +33,7 @@ CANNOT_RUN = {
         "kubectl apply",
         "export PATH=~/trawl/bin",
     ],
-    "docs/gpu.md": ["make build build-cuda", "python3 bench/gpu/run.py"],
+    "docs/gpu.md": ["make build build-cuda", "tar -xf", "python3 bench/gpu/run.py"],
     "docs/report.md": ["trawl ui"],
     "docs/sql.md": ["sqlite3"],
 }
