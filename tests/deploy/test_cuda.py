@@ -1,42 +1,40 @@
-"""What `make package-cuda` built, and the image of it, on a machine with no card."""
+"""The archive that `make package-cuda` built, on a machine with no card."""
 
 import re
 import shutil
+import struct
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 import host
+import no_card
 import pytest
-from harness import Sandbox
+from harness import Sandbox, table
 from host import CUDA_PACKAGE, run
-from images import Builder
 
-pytestmark = [
-    pytest.mark.skipif(not CUDA_PACKAGE.exists(), reason="make package-cuda has not been run"),
-    pytest.mark.skipif(Path("/dev/nvidiactl").exists(), reason="this machine has a driver"),
-]
-
-NO_CARD = "cannot use a GPU: .*(driver|libcuda)"
+pytestmark = no_card.MARKS
 
 
 @pytest.fixture(scope="module")
 def tree(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
-    """The archive, unpacked where the Dockerfile's stage build-cuda would leave its files."""
-    stage = tmp_path_factory.mktemp("cuda")
-    folder = stage / "src/build/cuda/package"
-    folder.mkdir(parents=True)
-    archive = host.archive("trawl-cuda", CUDA_PACKAGE)
-    run("sha256sum", "--check", f"{archive}.sha256", cwd=CUDA_PACKAGE, timeout=None)
-    run("tar", "--extract", "--file", archive, "--directory", folder, timeout=None)
-    yield folder / "trawl-cuda"
-    shutil.rmtree(stage)
+    """The GPU archive's folder, moved into that of the CPU archive as docs/gpu.md says."""
+    folder = tmp_path_factory.mktemp("cuda")
+    for archive in (host.archive("trawl"), host.archive("trawl-cuda", CUDA_PACKAGE)):
+        run("sha256sum", "--check", f"{archive}.sha256", cwd=archive.parent, timeout=None)
+        run("tar", "--extract", "--file", archive, "--directory", folder, timeout=None)
+    yield (folder / "trawl-cuda").rename(folder / "trawl/cuda")
+    shutil.rmtree(folder)
 
 
-@pytest.fixture(scope="module")
-def image(builder: Builder, tree: Path) -> str:
-    """The archive's files take the place of the stage that would compile them again."""
-    builder.build_trawl("cuda", "cuda", f"--build-context=build-cuda={tree.parents[4]}")
-    return "cuda"
+def write_grey_png(file: Path, level: int, size: int = 8) -> None:
+    def chunk(body: bytes) -> bytes:
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", size, size, 8, 0, 0, 0, 0)
+    pixels = b"IDAT" + zlib.compress(bytes([0, *[level] * size]) * size)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, [header, pixels, b"IEND"])))
 
 
 def test_every_library_is_in_the_archive_but_the_drivers(tree: Path) -> None:
@@ -52,15 +50,22 @@ def test_the_worker_says_why_no_card_is_usable_and_trains_on_its_cores(
     worker = str(tree / "bin/trawl-worker")
     insistent = box.start(worker, "--device", "cuda")
     assert insistent.wait() == 1
-    assert re.search(NO_CARD, insistent.stderr.read_text())
+    assert re.search(no_card.MESSAGE, insistent.stderr.read_text())
 
-    box.start(worker, "--device", "auto", "--cores", "1").await_log(NO_CARD)
+    box.start(worker, "--device", "auto", "--cores", "1").await_log(no_card.MESSAGE)
     trials = box.finish(box.submit(box.spec(engine="libtorch")))["trials"]
     assert [trial["state"] for trial in trials] == ["completed"]
 
 
-def test_the_images_worker_says_why_no_card_is_usable(
-    builder: Builder, image: str, box: Sandbox
+@pytest.mark.parametrize("device", ["auto", "cpu"])
+def test_its_libtorch_trains_and_predicts_images_without_the_add_on(
+    tree: Path, box: Sandbox, device: str
 ) -> None:
-    script = "! trawl-worker --device cuda --server 127.0.0.1:7411 2>&1"
-    assert re.search(NO_CARD, builder.shell(image, script, box.folder))
+    box.bin = tree.parent / "bin"
+    for level in range(20):
+        write_grey_png(box.folder / f"shades/dark/{level}.png", level)
+        write_grey_png(box.folder / f"shades/light/{level}.png", 255 - level)
+    parameters = {"learning_rate": 0.01, "epochs": 20}
+    spec = box.task_spec("image", {"path": "shades", "size": 8}, parameters)
+    box.trawl("run", spec, "--cores", "1", "--device", device)
+    assert {row["class"] for row in table(box.trawl("predict", "shades/dark")[0])} == {"dark"}
