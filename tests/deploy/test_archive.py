@@ -1,6 +1,7 @@
 """The archive with its add-on, and a clone, each used far from the checkout."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -71,6 +72,14 @@ def test_the_archives_have_mkls_kernels_for_other_cpus_and_the_licences(whole: P
     licences = whole / "share/doc/trawl/licenses"
     assert {"libgrpc", "openssl", "libstdcxx", "cli11"} <= {p.name for p in licences.iterdir()}
     assert {"mkl", "libtorch"} <= {p.name for p in licences.glob("trawl_libtorch/*")}
+
+
+def test_the_manual_names_every_library_whose_licence_is_not_permissive(whole: Path) -> None:
+    indexes = whole.glob("share/doc/trawl/licenses/**/index.tsv")
+    rows = [line.split("\t") for index in indexes for line in index.read_text().splitlines()]
+    strict = {name for name, _, licence in rows if re.search("GPL|MPL|LicenseRef", licence)}
+    table = (ROOT / "docs/deploy.md").read_text().partition("| Licence |")[2].partition("\n\n")[0]
+    assert strict == set(re.findall("`(.+?)`", table))
 
 
 def test_a_clone_builds_and_trains(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
