@@ -14,6 +14,8 @@
 namespace {
 
 constexpr unsigned kExtendedFeatures = 7;
+// GCC and Clang have different names for these.
+constexpr unsigned kAmxBits = (1U << 22U) | (1U << 24U) | (1U << 25U);
 
 bool AllowCpuid(bool allowed) {
   return syscall(SYS_arch_prctl, ARCH_SET_CPUID, allowed ? 1 : 0) == 0;
@@ -39,7 +41,7 @@ void AnswerCpuid(int /*signal*/, siginfo_t* info, void* context) {
         ~(bit_AVX512F | bit_AVX512DQ | bit_AVX512IFMA | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL);
     c &= ~(bit_AVX512VBMI | bit_AVX512VBMI2 | bit_AVX512VNNI | bit_AVX512BITALG |
            bit_AVX512VPOPCNTDQ);
-    d &= ~(bit_AVX512VP2INTERSECT | bit_AVX512FP16 | bit_AMX_BF16 | bit_AMX_TILE | bit_AMX_INT8);
+    d &= ~(bit_AVX512VP2INTERSECT | bit_AVX512FP16 | kAmxBits);
   }
   if (leaf == kExtendedFeatures && subleaf == 1) a &= ~bit_AVX512BF16;
   registers[REG_RAX] = a;

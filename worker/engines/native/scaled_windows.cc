@@ -11,6 +11,7 @@ namespace {
 
 // Z-scores one column in place, about its last value if `anchored`. A constant one becomes zeros.
 // Its values lie `stride` apart, which may be a constant for the compiler's sake.
+// NOLINTNEXTLINE(readability-non-const-parameter): it misses writes at a dependent index.
 ScaledWindows::Frame Standardise(float* column, auto stride, Index rows, bool anchored) {
   const auto mean_of = [rows](const auto& term) {
     return InterleavedSum(rows, term) / static_cast<float>(rows);
