@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <sstream>
 #include <utility>
@@ -208,7 +209,7 @@ std::optional<double> ParseDuration(const std::string& text) {
     seconds += *count * kSeconds[kUnits.find(rest[unit])];
     rest.remove_prefix(unit + 1);
   }
-  return seconds > 0 ? std::optional(seconds) : std::nullopt;
+  return seconds > 0 && std::isfinite(seconds) ? std::optional(seconds) : std::nullopt;
 }
 
 double YamlNode::Duration() const {

@@ -44,7 +44,8 @@ def test_a_budget_that_is_too_short_still_gives_a_forecast(box: Sandbox) -> None
 
 def test_a_budget_and_a_seed_go_with_a_data_file(box: Sandbox) -> None:
     write_two_shops(box)
-    assert "must be a time" in box.trawl("run", *SHOPS, "--budget", "soon", status=2)[1]
+    for bad in ("soon", "0s", "1e308d"):
+        assert "--budget must be a time" in box.trawl("run", *SHOPS, "--budget", bad, status=2)[1]
     assert "max_duration" in box.trawl("run", box.spec(), "--budget", "5s", status=2)[1]
     assert "a spec has 'seed'" in box.trawl("run", box.spec(), "--seed", "1", status=2)[1]
 
