@@ -98,8 +98,10 @@ void DescribeProgress(const Sweep& sweep, Instant now, v1::Sweep& description) {
   const double left = WorkLeft(sweep) + undrawn;
   const double all = tally.work_planned + undrawn;
   const double limit = record.spec.max_duration_seconds();
-  description.set_progress(
-      std::max(1 - (left / all), limit > 0 ? std::min(record.active_seconds / limit, 1.0) : 0));
+  // The clock alone never shows a sweep as done, since it may have to wait for its first trial.
+  constexpr double kNearlyDone = 0.99;
+  const double time_used = limit > 0 ? std::min(record.active_seconds / limit, kNearlyDone) : 0;
+  description.set_progress(std::max(1 - (left / all), time_used));
   if (sweep.lease_count() == 0) return;
 
   description.set_samples_per_second(sweep.progress().SamplesPerSecond(now));

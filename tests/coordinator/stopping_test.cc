@@ -180,9 +180,11 @@ TEST_F(StoppingTest, MaxDurationWaitsForTheFirstEpochThatAFinalForecastNeeds) {
   Pass(Seconds(10));
   EXPECT_EQ(State(id), v1::SWEEP_STATE_RUNNING);
   EXPECT_FALSE(scheduler->Describe(id).has_seconds_left());
+  EXPECT_LT(scheduler->Describe(id).progress(), 1);
   Sync(a, {Epochs(job, {0.1})});
   Pass(Seconds(1));
   EXPECT_EQ(State(id), v1::SWEEP_STATE_COMPLETED);
+  EXPECT_EQ(scheduler->Describe(id).progress(), 1);
   EXPECT_EQ(scheduler->Describe(id).trials().completed(), 1);
   EXPECT_THAT(scheduler->Describe(id).stop_reason(), HasSubstr("max_duration"));
 }
