@@ -55,7 +55,10 @@ create() {
 mkdir -p "$cache"
 cache=$(realpath "$cache")
 prefix=$cache/$(basename "$1" .yml)-$(sha256 "$1" | cut -c 1-12)
-exec {lock}>"$cache/lock"
-flock "$lock"
-[[ -e $prefix/.complete ]] || create "$1" "$prefix"
+# An environment that exists does not wait for the making of another.
+if [[ ! -e $prefix/.complete ]]; then
+  exec {lock}>"$cache/lock"
+  flock "$lock"
+  [[ -e $prefix/.complete ]] || create "$1" "$prefix"
+fi
 echo "$prefix"

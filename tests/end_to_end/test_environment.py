@@ -1,5 +1,6 @@
 """scripts/environment.sh, against a local server and package managers that only take notes."""
 
+import fcntl
 import functools
 import hashlib
 import http.server
@@ -76,6 +77,16 @@ def test_with_no_manager_micromamba_is_fetched_and_the_environment_made_once(
     assert Path(first.stdout.strip()).is_dir()
     assert second.stdout == first.stdout
     assert machine.managers_run() == ["micromamba"]
+
+
+def test_an_environment_that_exists_does_not_wait_for_the_making_of_another(
+    machine: Machine,
+) -> None:
+    prefix = machine.create().stdout
+    with (machine.home / "cache" / "lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert Path(prefix.strip()).is_dir()
+        assert machine.create().stdout == prefix
 
 
 def test_a_download_with_the_wrong_checksum_is_neither_run_nor_kept(machine: Machine) -> None:
