@@ -184,7 +184,7 @@ class Agent {
       if (Clock::now() >= heartbeat) {
         const bool answered = SyncWhileLeaving(NextRequest(), deadline());
         const bool is_uploading =
-            Clock::now() - uploader_.progress().progressed_at < options_.drain_limit / 2;
+            After(uploader_.progress().progressed_at, options_.drain_limit / 2) > Clock::now();
         if (!answered && !is_uploading) return;
         const bool has_more = answered && leases_.HasBacklog();
         if (has_more) saved_at_ = Clock::now();

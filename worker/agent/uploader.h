@@ -15,7 +15,9 @@ struct UploadProgress {
   std::optional<LeaseKey> lease;  // The lease whose upload is under way.
   Index uploaded_bytes = 0;
   Index upload_bytes = 0;
-  Clock::time_point progressed_at;  // When bytes last got through.
+  // When bytes last got through. The clock's zero cannot stand for never, since it is the machine's
+  // start, which may be a moment ago.
+  Clock::time_point progressed_at = Clock::time_point::min();
 };
 
 // Sends large checkpoints and weights on a thread of its own, so that they never hold up a

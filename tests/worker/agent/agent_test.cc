@@ -239,7 +239,8 @@ TEST_F(AgentTest, LeavingGivesUpOnAnUploadThatHangs) {
 
 TEST_F(AgentTest, LeavingDoesNotWaitForItsRunsIfTheCoordinatorIsGone) {
   WrapChild("exec sleep 3600");
-  options.drain_limit = std::chrono::hours(1);
+  // Longer than any machine has been up, so that its start must not be taken for a recent upload.
+  options.drain_limit = std::chrono::years(50);
   queue = {TinyJob(1, {1})};
   on_sync = [&](const v1::SyncRequest& request) {
     if (request.runs().empty()) return;
