@@ -18,11 +18,27 @@ target_compile_options(trawl_options INTERFACE
 
 include(${CMAKE_CURRENT_LIST_DIR}/BuildSpeed.cmake)
 
+# With any check for null pointers on, GCC does not take a function's address for a constant, and so
+# refuses the Abseil sets in protobuf's MessageDifferencer. Only the sources that use it go without them.
+function(trawl_relax_null_checks)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=[^ ]*undefined")
+    return()
+  endif()
+  foreach(source IN LISTS ARGN)
+    file(STRINGS ${source} uses_differencer REGEX "^#include <.*/message_differencer.h>")
+    if(uses_differencer)
+      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
+        -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+    endif()
+  endforeach()
+endfunction()
+
 # trawl_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...])
 function(trawl_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
   add_library(${name} STATIC ${arg_SOURCES})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE trawl_options ${arg_PRIVATE})
+  trawl_relax_null_checks(${arg_SOURCES})
   trawl_unite(${name})
   trawl_precompile(${name})
 endfunction()
